@@ -1,0 +1,51 @@
+"""The benchmark's models, and the jobs that every engine is given for them."""
+
+import json
+import random
+from itertools import combinations
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+MODELS = {
+    model["id"]: model for model in json.loads((ROOT / "tests/reference/fits.json").read_text())
+}
+MODELS["mesa-missing"] = MODELS["mesa"] | {"id": "mesa-missing", "missing_share": 0.1}
+
+SAMPLE_SIZE = 10_000
+STEPS_PER_TIE_BETWEEN_DRAWS = 5
+
+
+def load_network(model):
+    path = ROOT / f"plugins/ergmx_data/networks/{model['network']}.json"
+    network = json.loads(path.read_text())
+    if "missing_share" in model:
+        dyads = list(combinations(range(network["n"]), 2))
+        hidden = set(random.Random(1).sample(dyads, round(model["missing_share"] * len(dyads))))
+        network["missing"] = sorted(hidden)
+        network["edges"] = [tie for tie in network["edges"] if tuple(sorted(tie)) not in hidden]
+    return network
+
+
+def fit_job(model, seed):
+    """A fit at the engine's defaults, with its log-likelihood."""
+    return {
+        "task": "fit",
+        "network": load_network(model),
+        "formula": model["formula"],
+        "constraints": model.get("constraints"),
+        "seed": seed,
+    }
+
+
+def sample_job(model):
+    """The same number of steps for every engine, at the same coefficients."""
+    job = fit_job(model, seed=1)
+    interval = STEPS_PER_TIE_BETWEEN_DRAWS * len(job["network"]["edges"])
+    reference = model["r_ergm"] if "coef" in model["r_ergm"] else model["pypi_ergmx"]
+    return job | {
+        "task": "sample",
+        "coef": reference["coef"],
+        "nsim": SAMPLE_SIZE,
+        "interval": interval,
+        "burnin": 100 * interval,
+    }

@@ -1,0 +1,63 @@
+"""Runs one benchmark job: python python_worker.py JOB.json RESULT.json.
+
+This project and the unrelated ``ergmx`` on PyPI share an import name and the two calls used
+here, so one worker serves both. The interpreter that runs it decides which is measured.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import igraph
+import numpy as np
+
+import ergmx
+
+
+def build_graph(spec):
+    ties, missing = spec["edges"], spec["missing"]
+    graph = igraph.Graph(spec["n"], ties + missing, directed=spec["directed"])
+    if missing:
+        graph.es["na"] = [False] * len(ties) + [True] * len(missing)
+    for name, values in spec["vertex_attrs"].items():
+        graph.vs[name] = values
+    return graph
+
+
+def fit(graph, job):
+    result = ergmx.ergm(graph, job["formula"], **job["options"])
+    if not result.converged:
+        return {"error": "did not converge"}
+    return {
+        "coef": [float(value) for _, value in result.coef.items()],
+        "stderr": [float(value) for _, value in result.stderr.items()],
+        "loglik": float(result.loglik),
+    }
+
+
+def sample(graph, job):
+    spacing = {key: job[key] for key in ("nsim", "burnin", "interval")}
+    coef = [float(value) for value in job["coef"]]
+    draws = ergmx.simulate(graph, job["formula"], coef, output="stats", **spacing, **job["options"])
+    return {"draws": np.asarray(draws).tolist()}
+
+
+def main(job_path, result_path):
+    job = json.loads(Path(job_path).read_text())
+    job["options"] |= {"seed": job["seed"], "constraints": job["constraints"]}
+    graph = build_graph(job["network"])
+    # Loading code is not timed, as library(ergm) is not in R. An exact fit loads it.
+    ergmx.ergm(igraph.Graph.Ring(5), "edges")
+    task = {"fit": fit, "sample": sample}[job["task"]]
+    start = time.process_time()
+    try:
+        result = task(graph, job)
+    except Exception as problem:  # a model that an engine refuses is a result too
+        result = {"error": str(problem)}
+    result["cpu_seconds"] = time.process_time() - start
+    Path(result_path).write_text(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,78 @@
+"""Statistical models of networks, with the formulas of R's ergm.
+
+Names are resolved on first use, so importing this package costs almost nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ergmx import datasets
+    from ergmx_core.convert import as_network
+    from ergmx_core.errors import (
+        ArgumentError,
+        ArgumentTypeError,
+        DataError,
+        DegeneracyError,
+        ErgmError,
+        ErgmWarning,
+        EstimationError,
+        FormulaError,
+        PluginError,
+    )
+    from ergmx_core.network import Network
+    from ergmx_core.registry import Registry
+    from ergmx_core.runner import Progress
+    from ergmx_core.simulation import simulate, summary_stats
+    from ergmx_mle.control import Control
+    from ergmx_mle.fit import Fit
+    from ergmx_mle.fitters import ergm
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ArgumentError",
+    "ArgumentTypeError",
+    "Control",
+    "DataError",
+    "DegeneracyError",
+    "ErgmError",
+    "ErgmWarning",
+    "EstimationError",
+    "Fit",
+    "FormulaError",
+    "Network",
+    "PluginError",
+    "Progress",
+    "Registry",
+    "as_network",
+    "datasets",
+    "ergm",
+    "simulate",
+    "summary_stats",
+]
+
+_HOMES = {
+    **{name: "ergmx_core.errors" for name in __all__ if name.endswith(("Error", "Warning"))},
+    "Control": "ergmx_mle.control",
+    "Fit": "ergmx_mle.fit",
+    "Network": "ergmx_core.network",
+    "Progress": "ergmx_core.runner",
+    "Registry": "ergmx_core.registry",
+    "as_network": "ergmx_core.convert",
+    "ergm": "ergmx_mle.fitters",
+    "simulate": "ergmx_core.simulation",
+    "summary_stats": "ergmx_core.simulation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name in __all__:
+        return import_module(f"ergmx.{name}")
+    raise AttributeError(f"module 'ergmx' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Networks, formulas, the plugin interfaces and the sampler. The core names no term or fitter."""

@@ -1,0 +1,288 @@
+"""The project's one Metropolis-Hastings loop over networks.
+
+The log weight of a network has three parts. Folded terms give one number per cell of dyads. Live
+terms run their kernels and are weighed by their coefficients. A distribution's kernel, if there is
+one, adds the part that is not linear in the statistics.
+
+The loop stops after any number of steps and goes on from there, so how a run is cut into slices
+never changes its result.
+"""
+
+cimport cython
+from libc.math cimport log
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from ergmx_core._tracker cimport Tracker, raise_failure, read_interface
+from ergmx_core.abi cimport (
+    ERGMX_MOVE_KINDS,
+    ergmx_constraint,
+    ergmx_distribution,
+    ergmx_move,
+    ergmx_proposal,
+    ergmx_rng,
+    ergmx_space,
+    ergmx_toggle,
+    ergmx_uniform,
+)
+
+import numpy as np
+
+cdef enum Status:
+    FINE
+    TERM_FAILED
+    PROPOSAL_FAILED
+    DISTRIBUTION_FAILED
+    CONSTRAINT_FAILED  # plus the constraint's index
+
+
+@cython.final
+cdef class Metropolis:
+    cdef Tracker tracker
+    cdef ergmx_space space
+    cdef ergmx_rng rng
+    cdef ergmx_move move
+    cdef ergmx_proposal proposal
+    cdef ergmx_distribution distribution
+    cdef ergmx_constraint *constraints
+    cdef int32_t n_constraints, n_applied
+    cdef list kernels, kept
+    cdef const double[::1] cell_weight, live_coef, row_value
+    cdef const int32_t[::1] live_stat, row_start, row_stat
+    cdef double[::1] stats, toggle_change, live_change, full_change, sparse_change
+    cdef int32_t[::1] sparse_stat
+    cdef int64_t[:, ::1] tally
+    cdef int64_t countdown
+    cdef readonly Py_ssize_t n_recorded
+
+    def __init__(
+        self, Tracker tracker, stats, generator, *,
+        space, n_fixed_ties, rows, cell_weight, live_stat, live_coef,
+        proposal, constraints, distribution,
+    ):
+        self.tracker, self.stats = tracker, np.array(stats, float)
+        self.rng = ergmx_rng(generator[0], generator[1], generator[2], generator[3])
+        self.row_start, self.row_stat, self.row_value = rows.indptr, rows.indices, rows.data
+        self.cell_weight, self.live_stat, self.live_coef = cell_weight, live_stat, live_coef
+        self.toggle_change, self.live_change = np.zeros((2, tracker.n_stats + 1))
+        self.full_change, self.sparse_change = np.zeros((2, len(stats) + 1))
+        self.sparse_stat = np.zeros(len(stats) + 1, np.int32)
+        self.tally = np.zeros((ERGMX_MOVE_KINDS, 2), np.int64)
+        self.kept = [space]
+        self.read_space(space, n_fixed_ties)
+        self.read_kernels(proposal, constraints, distribution)
+        # Enough for a move that exchanges all the ties of two vertices.
+        self.move.capacity = 4 * tracker.graph.net.n + 64
+        self.move.toggle = <ergmx_toggle *>self.allocate(self.move.capacity * sizeof(ergmx_toggle))
+
+    cdef void *allocate(self, size_t size) except NULL:
+        cdef int64_t[::1] memory = np.empty(size // 8 + 1, np.int64)
+        self.kept.append(memory)
+        return &memory[0]
+
+    cdef read_space(self, space, int32_t n_fixed_ties):
+        cdef const int32_t[::1] classes = space.classes, grid = space.grid, column
+        cdef const int64_t[::1] start
+        self.space.directed, self.space.n_classes = space.directed, space.n_classes
+        self.space.n_fixed_ties, self.space.vertex_class = n_fixed_ties, &classes[0]
+        if grid is not None:
+            self.space.grid = &grid[0]
+        start, column = space.cell_index
+        self.space.cells.start, self.space.cells.column = &start[0], &column[0]
+        if len(space.excluded):
+            start, column = space.excluded_index
+            self.space.excluded.start, self.space.excluded.column = &start[0], &column[0]
+
+    cdef read_kernels(self, proposal, constraints, distribution):
+        self.kernels = [None, None, proposal, distribution, *constraints]  # indexed by Status
+        self.kept.append(
+            read_interface(proposal, b"ergmx.proposal", &self.proposal, sizeof(ergmx_proposal))
+        )
+        if distribution is not None:
+            self.kept.append(read_interface(
+                distribution, b"ergmx.distribution", &self.distribution, sizeof(ergmx_distribution)
+            ))
+        cdef size_t size = sizeof(ergmx_constraint)
+        self.constraints = <ergmx_constraint *>self.allocate(len(constraints) * size)
+        for kernel in constraints:
+            self.kept.append(read_interface(
+                kernel, b"ergmx.constraint", &self.constraints[self.n_constraints], size
+            ))
+            self.n_constraints += 1
+
+    def generator(self):
+        """The state of the random number generator."""
+        return self.rng.a, self.rng.b, self.rng.c, self.rng.counter
+
+    def moves(self):
+        """The steps of each kind, and how many of them were accepted."""
+        return np.array(self.tally)
+
+    def start_records(self, int64_t steps_to_first):
+        self.n_recorded, self.countdown = 0, steps_to_first
+
+    def advance(
+        self, int64_t max_steps, double[:, ::1] records, int64_t interval, int32_t max_ties
+    ):
+        """Fill rows of `records` with the statistics and the tie count, `interval` steps apart.
+
+        Stops when they are full, after `max_steps`, or at the step that exceeds `max_ties`.
+        Returns the number of steps taken.
+        """
+        cdef int64_t steps = 0
+        cdef int status = FINE
+        cdef Py_ssize_t stat, n_stats = self.stats.shape[0]
+        cdef const int32_t *n_ties = &self.tracker.graph.net.n_ties
+        with nogil:
+            while self.n_recorded < records.shape[0] and steps < max_steps:
+                if self.countdown > 0:
+                    status = self.step()
+                    steps += 1
+                    self.countdown -= 1
+                    if status or n_ties[0] > max_ties:
+                        break
+                else:
+                    for stat in range(n_stats):
+                        records[self.n_recorded, stat] = self.stats[stat]
+                    records[self.n_recorded, n_stats] = n_ties[0]
+                    self.n_recorded += 1
+                    self.countdown = interval
+        self.check(status)
+        return steps
+
+    def survey(self, double[:, ::1] records):
+        """Draw a move for each row of `records` and make none of them.
+
+        A row gets the change in the statistics and the Hastings ratio, or is left alone if the
+        draw was no legal move.
+        """
+        cdef int status = FINE
+        cdef Py_ssize_t row, stat, n_stats = self.stats.shape[0]
+        cdef double gain
+        with nogil:
+            for row in range(records.shape[0]):
+                status = self.propose()
+                if not status and self.move.n_toggles:
+                    status = self.try_move(&gain) or self.undo()
+                    self.add_change(&records[row, 0])
+                    records[row, n_stats] = self.move.ratio
+                if status:
+                    break
+        self.check(status)
+
+    cdef int check(self, int status) except -1:
+        if status == TERM_FAILED:
+            self.tracker.raise_failure()
+        return raise_failure(self.kernels[status]) if status else 0
+
+    cdef inline int step(self) noexcept nogil:
+        cdef double gain
+        cdef int status = self.propose()
+        cdef int64_t *tally = &self.tally[self.move.kind & (ERGMX_MOVE_KINDS - 1), 0]
+        tally[0] += 1
+        if status or self.move.n_toggles == 0:
+            return status
+        status = self.try_move(&gain)
+        if not status and self.distribution.weigh:
+            status = self.weigh(&gain)
+        if status:
+            return status
+        # Written so that a gain of NaN is a rejection.
+        cdef bint accepted = log(ergmx_uniform(&self.rng) / self.move.ratio) < gain
+        if self.distribution.decided:
+            if self.distribution.decided(self.distribution.header.state, accepted):
+                return DISTRIBUTION_FAILED
+        if not accepted:
+            return self.undo()
+        tally[1] += 1
+        self.add_change(&self.stats[0])
+        return self.apply_next() if self.n_applied < self.move.n_toggles else FINE
+
+    cdef inline int propose(self) noexcept nogil:
+        cdef ergmx_constraint *constraint
+        cdef int32_t at
+        self.move.n_toggles, self.move.ratio = 0, 1
+        if self.proposal.propose(
+            self.proposal.header.state, &self.tracker.graph.net, &self.space, &self.rng, &self.move
+        ):
+            return PROPOSAL_FAILED
+        for at in range(self.n_constraints):
+            constraint = &self.constraints[at]
+            if self.move.n_toggles and constraint.veto(
+                constraint.header.state, &self.tracker.graph.net, &self.move
+            ):
+                return CONSTRAINT_FAILED + at
+        return FINE
+
+    cdef inline int try_move(self, double *gain) noexcept nogil:
+        """Find the move's change statistics and linear gain, applying as few toggles as it can."""
+        cdef const ergmx_toggle *toggle
+        cdef double *change = &self.toggle_change[0]
+        cdef double *total = &self.live_change[0]
+        cdef double sign, linear = 0
+        cdef int32_t at, stat, n_live = self.tracker.n_stats
+        self.n_applied = 0
+        for at in range(self.move.n_toggles):
+            if at and self.apply_next():
+                return TERM_FAILED
+            toggle = &self.move.toggle[at]
+            if self.tracker.evaluate(toggle.tail, toggle.head, toggle.present, change):
+                return TERM_FAILED
+            sign = 1 - 2 * toggle.present
+            linear += sign * self.cell_weight[toggle.cell]
+            for stat in range(n_live):
+                total[stat] = (total[stat] if at else 0) + sign * change[stat]
+                change[stat] = 0
+        for stat in range(n_live):
+            linear += self.live_coef[stat] * total[stat]
+        gain[0] = linear
+        if self.proposal.reverse:
+            if self.apply_next():
+                return TERM_FAILED
+            if self.proposal.reverse(
+                self.proposal.header.state, &self.tracker.graph.net, &self.space, &self.move
+            ):
+                return PROPOSAL_FAILED
+        return FINE
+
+    cdef inline int apply_next(self) noexcept nogil:
+        cdef const ergmx_toggle *toggle = &self.move.toggle[self.n_applied]
+        self.n_applied += 1
+        return TERM_FAILED if self.tracker.toggle(toggle.tail, toggle.head, toggle.present) else FINE
+
+    cdef inline int undo(self) noexcept nogil:
+        cdef const ergmx_toggle *toggle
+        while self.n_applied:
+            self.n_applied -= 1
+            toggle = &self.move.toggle[self.n_applied]
+            if self.tracker.toggle(toggle.tail, toggle.head, not toggle.present):
+                return TERM_FAILED
+        return FINE
+
+    cdef inline void add_change(self, double *stats) noexcept nogil:
+        """Add the change of the move last tried to a vector of all the model's statistics."""
+        cdef const ergmx_toggle *toggle
+        cdef int32_t at, entry
+        cdef double sign
+        for at in range(self.tracker.n_stats):
+            stats[self.live_stat[at]] += self.live_change[at]
+        for at in range(self.move.n_toggles):
+            toggle = &self.move.toggle[at]
+            sign = 1 - 2 * toggle.present
+            for entry in range(self.row_start[toggle.cell], self.row_start[toggle.cell + 1]):
+                stats[self.row_stat[entry]] += sign * self.row_value[entry]
+
+    cdef int weigh(self, double *gain) noexcept nogil:
+        cdef int32_t stat, count = 0
+        cdef double extra = 0
+        self.add_change(&self.full_change[0])
+        for stat in range(self.stats.shape[0]):
+            self.sparse_stat[count], self.sparse_change[count] = stat, self.full_change[stat]
+            count += self.full_change[stat] != 0
+            self.full_change[stat] = 0
+        if self.distribution.weigh(
+            self.distribution.header.state, &self.stats[0], count,
+            &self.sparse_stat[0], &self.sparse_change[0], &extra,
+        ):
+            return DISTRIBUTION_FAILED
+        gain[0] += extra
+        return FINE

@@ -1,0 +1,52 @@
+"""Names for the array types in use, and helpers for lists of dyads."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Dyads = NDArray[np.int32]
+"""Two columns, tail and head, counted from 0. Without direction, tail < head."""
+
+
+def as_dyads(pairs: ArrayLike, directed: bool) -> Dyads:
+    """Pairs of vertices in the layout of `Dyads`, in the order given."""
+    dyads = np.array(pairs, np.int32, order="C").reshape(-1, 2)
+    if not directed:
+        flip = dyads[:, 0] > dyads[:, 1]
+        dyads[flip] = dyads[flip, ::-1]
+    return dyads
+
+
+def dyad_keys(dyads: Ints) -> Ints:
+    """One number for each pair, which sorts as the pairs do."""
+    return dyads[:, 0].astype(np.int64) << 32 | dyads[:, 1]
+
+
+def unique_dyads(dyads: Ints) -> Dyads:
+    """The distinct pairs, sorted."""
+    keys = np.sort(dyad_keys(dyads))
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1).astype(np.int32)
+
+
+def find_dyads(wanted: Ints, among: Ints) -> Ints:
+    """The position of each wanted pair among sorted pairs, or -1."""
+    keys, wanted_keys = np.append(dyad_keys(among), -1), dyad_keys(wanted)
+    found = np.searchsorted(keys[:-1], wanted_keys)
+    return np.where(keys[found] == wanted_keys, found, -1)
+
+
+def ranges(lengths: Ints) -> tuple[Ints, Ints]:
+    """Lay ranges of these lengths end to end, and give each entry's range and place in it."""
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    return owner, np.arange(len(owner)) - (np.cumsum(lengths) - lengths)[owner]
+
+
+def joined(parts: Iterable[ArrayLike]) -> Floats:
+    """Vectors end to end. There may be none."""
+    return np.concatenate([np.empty(0), *parts])

@@ -1,0 +1,68 @@
+"""Every error that the project raises, and helpers for wording them."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class ErgmError(Exception):
+    """The base of all our errors. Each also derives from the matching built-in."""
+
+
+class FormulaError(ErgmError, ValueError):
+    """A formula cannot be read, or asks for something that does not exist."""
+
+
+class DataError(ErgmError, ValueError):
+    """A network, attribute or covariate cannot be used as it is."""
+
+
+class ArgumentError(ErgmError, ValueError):
+    """A function was given a value that it cannot use."""
+
+
+class ArgumentTypeError(ErgmError, TypeError):
+    """A function was given the wrong kind of object."""
+
+
+class PluginError(ErgmError, RuntimeError):
+    """A plugin is broken or clashes with another."""
+
+
+class EstimationError(ErgmError, RuntimeError):
+    """The model has no estimate that can be reported."""
+
+
+class DegeneracyError(EstimationError):
+    """No coefficients were found at which the model gives networks like the observed one."""
+
+
+class ErgmWarning(UserWarning):
+    """A result was returned that should not be trusted as it stands."""
+
+
+@contextmanager
+def blame(place: str) -> Iterator[None]:
+    """Put the place in front of the message of any of our errors raised within."""
+    try:
+        yield
+    except ErgmError as error:
+        error.args = (f"{place}: {error}",)
+        raise
+
+
+def listing(items: Iterable[object], limit: int = 6) -> str:
+    """The first few items, and how many more there are."""
+    texts = [str(item) for item in items]
+    more = f" and {len(texts) - limit} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + more
+
+
+def suggestion(wrong: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid spelling, or failing that a short list."""
+    names = sorted(valid)
+    by_lower_case = {name.lower(): name for name in names}
+    close = difflib.get_close_matches(wrong.lower(), by_lower_case, n=1)
+    if close:
+        return f"Did you mean '{by_lower_case[close[0]]}'?"
+    return f"The choices are {listing(names, limit=10)}." if names else "There are none."

@@ -1,0 +1,146 @@
+"""Vertex attributes as terms ask for them: by name, by several names, or as an expression."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ergmx_core.arrays import Floats, Mask
+from ergmx_core.errors import DataError, FormulaError, blame, suggestion
+from ergmx_core.formula.evaluate import evaluate
+from ergmx_core.formula.functions import combine
+from ergmx_core.formula.levels import Categories, Selection
+from ergmx_core.formula.scope import Scope
+from ergmx_core.formula.syntax import Call, Constant, Name, Node, deparse
+from ergmx_core.formula.values import (
+    AsIs,
+    ByFrequency,
+    Collapsed,
+    Formula,
+    Vector,
+    as_numbers,
+    as_text,
+    as_vector,
+    in_order,
+    is_text,
+)
+from ergmx_core.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class VertexValues:
+    """Named columns with a value for each vertex. Gaps are refused when the values are read."""
+
+    network: Network
+    names: tuple[str, ...]
+    columns: tuple[Vector, ...]
+    declared_order: tuple[Any, ...] | None = None
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.names)
+
+    def numbers(self, mode: int | None = None) -> Floats:
+        """A matrix with a row per vertex. With a `mode`, the other mode's rows are 0."""
+        read = self.network.mode(mode)
+        matrix = np.zeros((self.network.n, len(self.columns)))
+        for at, (name, column) in enumerate(zip(self.names, self.columns, strict=True)):
+            with blame(f"'{name}'"):
+                matrix[read, at] = as_numbers(column[read])
+            self._refuse_gaps(name, ~np.isfinite(matrix[:, at]), "missing or infinite")
+        return matrix
+
+    def categories(self, mode: int | None = None) -> Categories:
+        """Every level that occurs, in R's order. With a `mode`, among its vertices only."""
+        read = self.network.mode(mode)
+        for name, column in zip(self.names, self.columns, strict=True):
+            self._refuse_gaps(name, pd.isna(column) & read, "missing")
+        values = as_vector(self.columns[0][read])
+        if len(self.columns) > 1:
+            cells = as_text(combine(*(column[read] for column in self.columns)))
+            values = as_vector([".".join(row) for row in cells.reshape(len(self.columns), -1).T])
+        present = set(values.tolist())
+        levels = [level for level in self.declared_order or in_order(present) if level in present]
+        codes = np.full(self.network.n, -1, np.int32)
+        codes[read] = pd.Index(levels, dtype=values.dtype).get_indexer(pd.Index(values, values.dtype))
+        return Categories(self.name, tuple(levels), codes)
+
+    def _refuse_gaps(self, name: str, gaps: Mask, problem: str) -> None:
+        if gaps.any():
+            raise DataError(
+                f"'{name}' is {problem} for {gaps.sum()} of the vertices: "
+                f"{self.network.name_vertices(np.flatnonzero(gaps))}. Fill in the values, give "
+                "those vertices a level of their own, or remove them from the network."
+            )
+
+
+def read_attribute(spec: Any, scope: Scope, text: str) -> VertexValues:
+    """Resolve an attribute argument. `text` names values that were passed in directly."""
+    network = scope.network
+    if isinstance(spec, Collapsed):
+        return _collapse(read_attribute(spec.attribute, scope, text), spec)
+    if isinstance(spec, Formula):
+        values = read_expression(spec.right, scope)
+        if isinstance(spec.left, Constant) and len(values.columns) == 1:
+            return replace(values, names=(str(spec.left.value),))
+        if spec.left is not None:
+            raise FormulaError('only a name in quotes may stand left of "~", as in "Age" ~ age.')
+        return values
+    if isinstance(spec, pd.Series | pd.Categorical):
+        return _from_series(pd.Series(spec), network, text)
+    vector = as_vector(spec.value if isinstance(spec, AsIs) else spec)
+    one_per_vertex = len(vector) == network.n and not set(vector.flat) <= set(network.vertex_attrs)
+    if isinstance(spec, AsIs) or one_per_vertex:
+        return _columns(network, text, vector)
+    if not is_text(vector):
+        raise FormulaError("expected the name of a vertex attribute in quotes, or an ~expression.")
+    return VertexValues(network, tuple(vector), tuple(_stored(network, name) for name in vector))
+
+
+def read_expression(node: Node, scope: Scope) -> VertexValues:
+    """Evaluate an expression in which the vertex attributes are variables."""
+    network = scope.network
+    variables = {**scope.data, **network.vertex_attrs}
+    if isinstance(node, Name) and node.name not in scope.data:
+        return VertexValues(network, (node.name,), (_stored(network, node.name),))
+    result = evaluate(node, variables)
+    values = _columns(
+        network, deparse(node), as_vector(result.value if isinstance(result, AsIs) else result)
+    )
+    if isinstance(node, Call) and node.name == "cbind" and len(node.arguments) == len(values.names):
+        return replace(values, names=tuple(name or deparse(x) for name, x in node.arguments))
+    return values
+
+
+def _stored(network: Network, name: str) -> Vector:
+    if name not in network.vertex_attrs:
+        raise FormulaError(
+            f"the network has no vertex attribute '{name}'. "
+            + suggestion(str(name), map(str, network.vertex_attrs))
+        )
+    with blame(f"'{name}'"):
+        return _columns(network, name, as_vector(network.vertex_attrs[name])).columns[0]
+
+
+def _columns(network: Network, name: str, values: Vector) -> VertexValues:
+    if len(values) != network.n or values.ndim > 2:
+        raise FormulaError(f"{name} gives {len(values)} values for {network.n} vertices.")
+    if values.ndim == 1:
+        return VertexValues(network, (name,), (values,))
+    names = tuple(f"{name}.{at + 1}" for at in range(values.shape[1]))
+    return VertexValues(network, names, tuple(values.T))
+
+
+def _from_series(series: "pd.Series[Any]", network: Network, name: str) -> VertexValues:
+    values = _columns(network, name, as_vector(series.iloc[network.align(series.index)]))
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return replace(values, declared_order=tuple(series.dtype.categories))
+    return values
+
+
+def _collapse(values: VertexValues, spec: Collapsed) -> VertexValues:
+    categories = values.categories()
+    rare = categories.select(Selection(ByFrequency(largest=False, count=spec.count))).codes >= 0
+    pool = combine(categories.levels, spec.into)
+    return VertexValues(values.network, (values.name,), (pool[np.where(rare, -1, categories.codes)],))

@@ -1,0 +1,74 @@
+"""From a syntax tree to the terms and constraints that it names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+from ergmx_core.errors import FormulaError, blame, suggestion
+from ergmx_core.formula.arguments import Argument, call_declaration
+from ergmx_core.formula.scope import Scope
+from ergmx_core.formula.syntax import Constant, Name, Node, deparse, summands
+from ergmx_core.formula.values import check_statistics
+from ergmx_core.interfaces import Constraint, Declaration, Term
+
+
+def build_terms(formula: Node, scope: Scope) -> list[Term]:
+    terms: list[Term] = []
+    for node in summands(formula):
+        built = _build(node, scope, scope.registry.terms, "term")
+        for term in [built] if isinstance(built, Term) else built:
+            if term.names:
+                terms.append(replace(term, source=deparse(node)))
+        with blame(f"In {deparse(node)}"):
+            check_statistics(sum(len(term.names) for term in terms))
+    return terms
+
+
+def build_constraints(formula: Node, scope: Scope) -> list[Constraint]:
+    return [
+        replace(_build(node, scope, scope.registry.constraints, "constraint"), source=deparse(node))
+        for node in summands(formula)
+        if node != Name(".")
+    ]
+
+
+def _terms(argument: Argument) -> list[Term]:
+    return build_terms(argument.node, argument.scope)
+
+
+Terms = Annotated[Sequence[Term], _terms]
+"""An argument that is itself a term or a one-sided formula, as operators take."""
+
+
+def _build(node: Node, scope: Scope, declared: Mapping[str, Declaration], what: str) -> Any:
+    if isinstance(node, Constant):
+        raise FormulaError(f"{deparse(node)} is not a {what}. A {what}'s name takes no quotes.")
+    if node.name not in declared:
+        problem = f"There is no {what} '{node.name}'. {suggestion(node.name, declared)}"
+        if not node.name[0].isalpha():
+            problem = f"'{node.name}' cannot join {what}s in {deparse(node)}. Join them with '+'."
+        raise FormulaError(problem + scope.registry.failure_report())
+    declaration = declared[node.name]
+    n_objections = len(scope.objections)
+    with blame(f"In {deparse(node)}"):
+        _check_kind(declaration, scope, declared)
+        built = call_declaration(declaration.build, node, scope)
+    scope.objections[n_objections:] = [
+        f"In {deparse(node)}: {objection}" for objection in scope.objections[n_objections:]
+    ]
+    return built
+
+
+def _check_kind(declaration: Declaration, scope: Scope, declared: Mapping[str, Declaration]) -> None:
+    kind = scope.network.kind
+    if kind in declaration.kinds:
+        return
+    relatives = [
+        name
+        for name, other in declared.items()
+        if declaration.family and other.family == declaration.family and kind in other.kinds
+    ]
+    raise FormulaError(
+        f"{declaration.name} is for {' and '.join(declaration.kinds)} networks, and this one is "
+        f"{kind}." + (f" Use {' or '.join(relatives)}." if relatives else "")
+    )

@@ -1,0 +1,225 @@
+"""The five extension points: terms, constraints, proposals, distributions and fitters.
+
+This is their Python half. The compiled half, which the sampler calls, is in ergmx.h.
+Everything here is immutable and must pickle, so that a model can travel to another process.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ergmx_core.arrays import Floats, Ints
+from ergmx_core.dyads import DyadSet
+from ergmx_core.network import Kind
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ergmx_core.model import Model
+    from ergmx_core.runner import Runner
+
+ALL_KINDS: tuple[Kind, ...] = ("undirected", "directed", "bipartite")
+
+CLOSURE = "closure"
+"""A hint that a term cares about triangles, so proposals should aim at closing two-paths."""
+RECIPROCITY = "reciprocity"
+"""A hint that a term cares about mutual pairs, so proposals should aim at returning ties."""
+
+
+class Kernel(Protocol):
+    """One chain's instance of compiled code.
+
+    If the code reports a failure and the object has a method ``error()``, the exception that this
+    returns is raised.
+    """
+
+    def capsule(self) -> object:
+        """One of the structs of ergmx.h, in a capsule that keeps its state alive."""
+
+
+KernelFactory = Callable[[], Kernel]
+"""Makes a fresh kernel. Usually ``functools.partial(SomeKernel, tables...)``."""
+
+
+class Curve(Protocol):
+    """The map from a curved term's parameters, theta, to its statistics' coefficients, eta."""
+
+    @property
+    def parameters(self) -> Sequence["Parameter"]: ...
+
+    def eta(self, theta: Floats) -> Floats: ...
+
+    def jacobian(self, theta: Floats) -> Floats:
+        """The derivatives of eta, with a row per statistic and a column per parameter."""
+
+    def near(self, theta: Floats) -> "Term":
+        """The term to sample with, which may have fewer statistics than the one reported.
+
+        It has the same parameters, gives exactly the right log weights at `theta`, and accurate
+        ones within their `reach`. Its number of statistics does not depend on `theta`.
+        """
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """
+    Attributes:
+        offset: Whether the user supplies the value.
+        reach: Set for a parameter on which eta depends non-linearly: the longest step to take.
+    """
+
+    name: str
+    offset: bool = False
+    start: float = 0.0
+    lower: float = -np.inf
+    reach: float = np.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A term of a formula, built for one network.
+
+    Attributes:
+        names: Its statistics' names.
+        kernel: Computes their change when a tie is added.
+        empty: Their values on the network without ties.
+        minimum: Values that no network goes below. Data at a bound have an infinite estimate.
+        maximum: Likewise from above.
+        independent: Whether the change is the same whatever the other ties.
+        classes: For an independent term, vertex labels such that the change depends only on the
+            labels of the two ends. Neighbouring labels should mean similar changes.
+        hints: What proposals should aim at: `CLOSURE`, `RECIPROCITY`.
+        curve: Set if the coefficients are a function of other parameters.
+        offsets: The positions of the parameters whose values the user supplies.
+        source: The text that it was built from.
+    """
+
+    names: Sequence[str]
+    kernel: KernelFactory
+    empty: ArrayLike = 0.0
+    minimum: ArrayLike = -np.inf
+    maximum: ArrayLike = np.inf
+    independent: bool = False
+    classes: Ints | None = None
+    hints: Sequence[str] = ()
+    curve: Curve | None = None
+    offsets: Sequence[int] = ()
+    source: str = ""
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        plain = self.curve.parameters if self.curve else map(Parameter, self.names)
+        return [
+            Parameter(f"offset({p.name})", True, p.start, p.lower, p.reach) if at in self.offsets else p
+            for at, p in enumerate(plain)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint:
+    """A restriction of the sample space. Its declaration refuses a network that breaks it.
+
+    Attributes:
+        free: The dyads that may change. The others keep their observed values.
+        veto: Rejects moves that would break the constraint.
+        keeps: Names for whatever takes a proposal of its own: what moves must preserve, or a
+            veto that can forbid removing a tie. A proposal must know each of them.
+        source: The text that it was built from.
+    """
+
+    free: DyadSet | None = None
+    veto: KernelFactory | None = None
+    keeps: Sequence[str] = ()
+    source: str = ""
+
+    @property
+    def independent(self) -> bool:
+        return self.veto is None and not self.keeps
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """The log weight of a network, as a function of its statistics.
+
+    Attributes:
+        coef: The linear part, which is all there is to an ERGM. It may be infinite.
+        kernel: Adds the rest.
+        slope: The gradient of the whole near typical networks, if it is far from `coef`.
+            It only guides the proposal.
+    """
+
+    coef: Floats
+    kernel: KernelFactory | None = None
+    slope: Floats | None = None
+
+
+class Proposal(Protocol):
+    """A way of drawing moves, with its present tuning."""
+
+    def prepare(self, space: DyadSet, log_odds: Floats, n_ties: int) -> KernelFactory:
+        """Get ready for a run. `log_odds` is the independent terms' part, for each cell."""
+
+    def tuned(self, moves: Ints) -> "Proposal":
+        """A better proposal, given the steps of each kind and how many were accepted."""
+
+
+class Result(Protocol):
+    """What any fitter returns."""
+
+    @property
+    def model(self) -> "Model": ...
+
+    @property
+    def coef(self) -> "pd.Series[float]": ...
+
+    @property
+    def converged(self) -> bool: ...
+
+    def summary(self) -> object: ...
+
+    def simulate(self, nsim: int = 1, **options: Any) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False)
+class FitRequest:
+    """What a fitter is given. Apart from the model, the fields are those of ``ergmx.ergm``."""
+
+    model: "Model"
+    runner: "Runner"
+    seed: int
+    offset_coef: Any = None
+    target_stats: Any = None
+    init: Any = None
+    eval_loglik: bool = True
+    control: Any = None
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What a plugin registers under a name. `build`'s docstring is the help text.
+
+    ============  ==============================================================
+    Kind          ``build``
+    ============  ==============================================================
+    term          ``(network, arguments...) -> Term``, or a list of them
+    constraint    ``(network, arguments...) -> Constraint``
+    proposal      ``(model) -> Proposal``, or None if it cannot serve the model
+    distribution  ``(model, coef, parameters...) -> Distribution``
+    fitter        ``(FitRequest) -> Result``
+    ============  ==============================================================
+
+    Attributes:
+        family: Links the variants of a term for different kinds of network.
+        priority: Of the proposals that can serve a model, the highest is used.
+    """
+
+    name: str
+    build: Callable[..., Any]
+    kinds: Sequence[Kind] = ALL_KINDS
+    aliases: Sequence[str] = ()
+    family: str = ""
+    priority: int = 0
+    plugin: str = field(default="", compare=False)

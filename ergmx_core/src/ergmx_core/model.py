@@ -1,0 +1,230 @@
+"""A formula and its constraints, built for one network."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import accumulate, pairwise
+from operator import and_
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ergmx_core.arrays import Dyads, Floats, Ints, Mask, joined, ranges
+from ergmx_core.convert import as_network
+from ergmx_core.counting import count, per_statistic
+from ergmx_core.dyads import DyadSet
+from ergmx_core.errors import ArgumentTypeError, FormulaError
+from ergmx_core.folding import Folding, fold
+from ergmx_core.formula.build import build_constraints, build_terms
+from ergmx_core.formula.scope import Scope
+from ergmx_core.formula.syntax import parse
+from ergmx_core.informed import informed_proposal
+from ergmx_core.interfaces import Constraint, Parameter, Proposal, Term
+from ergmx_core.network import Network
+from ergmx_core.registry import Registry, default_registry
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Terms, the map from parameters to their coefficients, and a sample space. It is immutable.
+
+    Attributes:
+        formula: The text of the terms.
+        proposal: The untuned proposal that keeps the constraints.
+        objections: Reasons why the model can be counted and simulated, but not fitted.
+    """
+
+    network: Network
+    terms: tuple[Term, ...]
+    constraints: tuple[Constraint, ...] = ()
+    formula: str = ""
+    proposal: Proposal | None = None
+    objections: tuple[str, ...] = ()
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The statistics' names."""
+        return [
+            name
+            for term in self.terms
+            for name in (term.names if term.curve else [p.name for p in term.parameters])
+        ]
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return [parameter for term in self.terms for parameter in term.parameters]
+
+    @cached_property
+    def parameter_names(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters]
+
+    @property
+    def constraint_formula(self) -> str:
+        return " + ".join(constraint.source for constraint in self.constraints if constraint.source)
+
+    @property
+    def has_free_toggles(self) -> bool:
+        """Whether the constraints, if any, only fix some dyads."""
+        return all(constraint.independent for constraint in self.constraints)
+
+    @property
+    def independent(self) -> bool:
+        """Whether the dyads are independent of each other, so that no chain is needed."""
+        return self.has_free_toggles and all(term.independent for term in self.terms)
+
+    @property
+    def curved(self) -> bool:
+        return any(term.curve for term in self.terms)
+
+    def statistics(self, ties: Dyads | None = None) -> Floats:
+        """The statistics of these ties, by default the observed ones."""
+        return count(self.network, self.terms, ties)
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        return per_statistic(self.terms, "minimum"), per_statistic(self.terms, "maximum")
+
+    def statistics_of(self, chosen: Sequence[bool]) -> Mask:
+        """Spread a flag for each term over its statistics."""
+        return np.repeat(np.array(chosen, bool), [len(term.names) for term in self.terms])
+
+    def parameters_of(self, chosen: Sequence[bool]) -> Mask:
+        """Spread a flag for each term over its parameters."""
+        return np.repeat(np.array(chosen, bool), [len(term.parameters) for term in self.terms])
+
+    # The sample space
+
+    @cached_property
+    def free_dyads(self) -> DyadSet:
+        limits = [c.free for c in self.constraints if c.free is not None]
+        return reduce(and_, limits, DyadSet.possible(self.network))
+
+    def restricted(self, free: DyadSet) -> "Model":
+        """The model in which only these dyads may change."""
+        return replace(self, constraints=(*self.constraints, Constraint(free)))
+
+    @cached_property
+    def folding(self) -> Folding:
+        return fold(self.network, [t for t in self.terms if _foldable(t)], self.free_dyads)
+
+    @cached_property
+    def live_terms(self) -> list[Term]:
+        """The terms that are not folded, whose kernels run at every step."""
+        return [term for term, live in zip(self.terms, self._live, strict=True) if live]
+
+    @cached_property
+    def live_statistics(self) -> Ints:
+        return np.flatnonzero(self.statistics_of(self._live)).astype(np.int32)
+
+    @cached_property
+    def _live(self) -> list[bool]:
+        folded = iter(self.folding.folded)
+        return [not (_foldable(term) and next(folded)) for term in self.terms]
+
+    @cached_property
+    def cell_rows(self) -> sparse.csr_array:
+        """The folded terms' changes in each cell, with a column for each statistic."""
+        return self._spread(self.folding.rows)
+
+    @cached_property
+    def typical_rows(self) -> sparse.csr_array:
+        """Like `cell_rows`, with average changes for the independent terms that are live."""
+        return self._spread(self.folding.typical)
+
+    def folded_statistics(self, ties: Dyads) -> Floats:
+        """The folded terms' statistics, and 0 for the others, if only free dyads have changed."""
+        return self._folded_base + self._sum_over_cells(ties)
+
+    @cached_property
+    def _folded_base(self) -> Floats:
+        fixed = self.network.ties[self.folding.space.cell_of(self.network.ties) < 0]
+        base = np.zeros(len(self.names))
+        folded = [term for term, live in zip(self.terms, self._live, strict=True) if not live]
+        base[~self.statistics_of(self._live)] = count(self.network, folded, fixed)
+        return base
+
+    def _sum_over_cells(self, ties: Dyads) -> Floats:
+        rows, cells = self.cell_rows, self.folding.space.cell_of(ties)
+        first = rows.indptr[cells[cells >= 0]]
+        tie, at = ranges(rows.indptr[cells[cells >= 0] + 1] - first)
+        entries = first[tie] + at
+        return np.bincount(rows.indices[entries], rows.data[entries], minlength=rows.shape[1])
+
+    def _spread(self, rows: sparse.csr_array) -> sparse.csr_array:
+        column = np.flatnonzero(self.statistics_of([_foldable(term) for term in self.terms]))
+        parts = rows.data, column[rows.indices].astype(np.int32), rows.indptr.astype(np.int32)
+        return sparse.csr_array(parts, shape=(rows.shape[0], len(self.names)))
+
+    # The map from parameters to coefficients
+
+    def _split(self, theta: Floats) -> list[tuple[Term, Floats]]:
+        stops = accumulate((len(term.parameters) for term in self.terms), initial=0)
+        return [(t, theta[a:b]) for t, (a, b) in zip(self.terms, pairwise(stops), strict=True)]
+
+    def eta(self, theta: Floats) -> Floats:
+        """The statistics' coefficients."""
+        if not self.curved:
+            return np.array(theta, float)
+        return joined(t.curve.eta(part) if t.curve else part for t, part in self._split(theta))
+
+    def jacobian(self, theta: Floats) -> Floats:
+        """The derivatives of `eta`, with a row per statistic and a column per parameter."""
+        if not self.curved:
+            return np.eye(len(theta))
+        jacobian = np.zeros((len(self.names), len(theta)))
+        row = column = 0
+        for term, part in self._split(theta):
+            block = term.curve.jacobian(part) if term.curve else np.eye(len(part))
+            jacobian[row : row + len(block), column : column + len(part)] = block
+            row, column = row + len(block), column + len(part)
+        return jacobian
+
+    def near(self, theta: Floats) -> "Model":
+        """The model to sample with at these parameters. See `Curve.near`."""
+        if not self.curved:
+            return self
+        terms = [
+            replace(t.curve.near(part), offsets=t.offsets, source=t.source) if t.curve else t
+            for t, part in self._split(theta)
+        ]
+        model = replace(self, terms=tuple(terms))
+        model.__dict__["folding"] = self.folding  # no curved term is folded, so it is the same
+        return model
+
+
+def _foldable(term: Term) -> bool:
+    return term.independent and term.curve is None
+
+
+def build_model(
+    network: Any,
+    formula: str,
+    *,
+    constraints: str | None = None,
+    data: Mapping[str, Any] | None = None,
+    directed: bool | None = None,
+    bipartite: bool | str | None = None,
+    registry: Registry | None = None,
+) -> Model:
+    """Convert the network, read the formulas, and choose a proposal."""
+    if not isinstance(data, Mapping | None):
+        raise ArgumentTypeError(f"data must be a dict of named objects, not {type(data).__name__}.")
+    registry = registry or default_registry()
+    scope = Scope(as_network(network, directed=directed, bipartite=bipartite), registry, data or {})
+    terms = build_terms(parse(formula), scope)
+    limits = [] if constraints in (None, "") else build_constraints(parse(constraints), scope)
+    model = Model(scope.network, tuple(terms), tuple(limits), " ".join(formula.split()))
+    proposal = _choose_proposal(model, registry)
+    return replace(model, proposal=proposal, objections=tuple(scope.objections))
+
+
+def _choose_proposal(model: Model, registry: Registry) -> Proposal:
+    declared = sorted(registry.proposals.values(), key=lambda d: (-d.priority, d.name))
+    for build in [*(d.build for d in declared if model.network.kind in d.kinds), informed_proposal]:
+        if (proposal := build(model)) is not None:
+            return proposal
+    raise FormulaError(
+        f"No proposal is known to reach every network that {model.constraint_formula} allows. "
+        "Drop one of these constraints." + registry.failure_report()
+    )

@@ -1,0 +1,162 @@
+"""The statistics of a network, and networks drawn from a model."""
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ergmx_core.arrays import Dyads, Floats, unique_dyads
+from ergmx_core.chains import DEFAULT_CHAINS, Chains, Draws, Runaway
+from ergmx_core.checks import named_vector, one_of, resolve_seed, whole_number
+from ergmx_core.convert import as_graph
+from ergmx_core.errors import ArgumentError, ErgmWarning
+from ergmx_core.independent import MAX_TIES, draw_independent, too_many_ties
+from ergmx_core.interfaces import Distribution
+from ergmx_core.model import Model, build_model
+from ergmx_core.registry import Registry
+from ergmx_core.runner import ProgressOption, Runner
+
+MAX_SIMULATIONS = 100_000_000
+
+_PILOT_EFFECTIVE_SIZE = 80
+_PILOT_MAX_SWEEPS = 100_000
+# In autocorrelation times. Successive draws then correlate by about 0.05 at most.
+_SPACING = 1.5
+
+
+def summary_stats(
+    network: Any,
+    formula: str,
+    *,
+    data: Mapping[str, Any] | None = None,
+    directed: bool | None = None,
+    bipartite: bool | str | None = None,
+    registry: Registry | None = None,
+) -> "pd.Series[float]":
+    """The formula's statistics on the network, by name. Missing dyads count as no tie."""
+    model = build_model(
+        network, formula, data=data, directed=directed, bipartite=bipartite, registry=registry
+    )
+    return pd.Series(model.statistics(), index=model.names)
+
+
+def simulate(
+    network: Any,
+    formula: str,
+    coef: Any,
+    nsim: int = 1,
+    *,
+    output: str = "network",
+    constraints: str | None = None,
+    burnin: int | None = None,
+    interval: int | None = None,
+    seed: int | np.random.Generator | None = None,
+    n_jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: ProgressOption = None,
+    data: Mapping[str, Any] | None = None,
+    directed: bool | None = None,
+    bipartite: bool | str | None = None,
+    registry: Registry | None = None,
+) -> Any:
+    """Draw networks from an ERGM on the vertices of `network`, which is also the start.
+
+    Args:
+        coef: The parameters, in order or by name. They may be infinite.
+        output: ``"network"`` for a list of graphs, ``"stats"`` for a DataFrame of statistics.
+        burnin: The least steps before the first draw. By default, chosen from the chains' own mixing.
+        interval: Steps between draws. By default, enough to make them nearly independent.
+            If it is given, the draws come from one chain, in order.
+
+    Models without dependence between dyads are drawn exactly, whatever `burnin` and `interval`.
+    """
+    model = build_model(
+        network,
+        formula,
+        constraints=constraints,
+        data=data,
+        directed=directed,
+        bipartite=bipartite,
+        registry=registry,
+    )
+    theta = named_vector("coef", coef, model.parameter_names)
+    with Runner(n_jobs, executor, progress) as runner:
+        return simulate_model(
+            model, theta, nsim, runner, output=output, burnin=burnin, interval=interval, seed=seed
+        )
+
+
+def simulate_model(
+    model: Model,
+    theta: Floats,
+    nsim: int,
+    runner: Runner,
+    *,
+    output: str = "network",
+    burnin: int | None = None,
+    interval: int | None = None,
+    seed: int | np.random.Generator | None = None,
+) -> Any:
+    """`simulate`, for a model that is already built."""
+    nsim = whole_number("nsim", nsim, 1, MAX_SIMULATIONS)
+    wants_stats = one_of("output", output, ("network", "stats")) == "stats"
+    burnin = None if burnin is None else whole_number("burnin", burnin, 0)
+    interval = None if interval is None else whole_number("interval", interval, 1)
+    for parameter, value in zip(model.parameters, theta, strict=True):
+        if parameter.reach < np.inf and not np.isfinite(value):
+            raise ArgumentError(f"{parameter.name} must be finite.")
+    stream = np.random.SeedSequence(resolve_seed(seed))
+    local = model.near(theta)
+    distribution = Distribution(local.eta(theta))
+    networks: Iterable[Dyads]
+    if model.independent or not len(model.free_dyads):
+        rng = np.random.default_rng(stream)
+        networks = draw_independent(local, distribution.coef, nsim, rng, runner)
+    else:
+        count = 1 if interval else DEFAULT_CHAINS
+        chains = Chains(local, stream, runner, count, max_ties=MAX_TIES)
+        chains.aim(local, distribution)
+        # A curved model's chain does not carry the statistics that are reported.
+        keep_networks = model.curved or not wants_stats
+        draws = _draw_from_chains(chains, nsim, burnin, interval, keep_networks)
+        if not keep_networks:
+            rows = draws.stats.reshape(len(chains.states) * draws.length, -1)
+            return pd.DataFrame(rows[:nsim], columns=model.names)
+        networks = draws.networks[:nsim]
+    if wants_stats:
+        return pd.DataFrame([model.statistics(ties) for ties in networks], columns=model.names)
+    return [as_graph(model.network, unique_dyads(ties)) for ties in networks]
+
+
+def _draw_from_chains(
+    chains: Chains, nsim: int, burnin: int | None, interval: int | None, keep_networks: bool
+) -> Draws:
+    try:
+        chains.runner.begin("Burning in")
+        if burnin is not None:
+            chains.warm_up(burnin)
+        if burnin is None or interval is None:
+            spacing = _choose_interval(chains)
+            interval = interval or spacing
+        chains.runner.begin("Simulating")
+        return chains.run(math.ceil(nsim / len(chains.states)), interval, keep_networks)
+    except Runaway:
+        raise too_many_ties() from None
+
+
+def _choose_interval(chains: Chains) -> int:
+    _, settled = chains.settle(_PILOT_EFFECTIVE_SIZE, _PILOT_MAX_SWEEPS)
+    if not settled:
+        warnings.warn(
+            "The chains were still drifting, or disagreed, after a long burn-in, so these networks "
+            "may not represent the model. It may be degenerate at these coefficients. To run "
+            "longer, give burnin and interval.",
+            ErgmWarning,
+            stacklevel=5,
+        )
+        return 1000 * chains.sweep
+    return math.ceil(_SPACING * chains.steps_per_effective_draw)

@@ -1,0 +1,64 @@
+"""Infinite coefficients on dependent statistics, which hold those statistics at a bound.
+
+Refusing every move that leaves the bound can trap a chain: if no vertex may have degree 3, single
+toggles never take one from 2 to 4. So the chain runs with a finite coefficient, and only the draws
+at the bound are kept. That is exact for any coefficient, which is tuned to keep about two in three.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ergmx_core.arrays import Floats, Ints, Mask
+from ergmx_core.model import Model
+
+_WANTED_MISSES = 0.4  # per draw, over all the walls
+
+
+@dataclass(frozen=True, eq=False)
+class Walls:
+    """
+    Attributes:
+        statistic: The statistics that are held.
+        sign: -1 for one held at its minimum, 1 at its maximum.
+        strength: The size of the coefficient that stands in for infinity.
+    """
+
+    statistic: Ints
+    sign: Floats
+    bound: Floats
+    strength: Floats
+
+    @classmethod
+    def of(cls, model: Model, coef: Floats, earlier: "Walls | None" = None) -> Self:
+        bound = np.where(coef < 0, *model.bounds)
+        dependent = model.statistics_of([not term.independent for term in model.terms])
+        held = np.flatnonzero(np.isinf(coef) & np.isfinite(bound) & dependent)
+        strength = np.full(len(held), 3.0)
+        if earlier is not None and np.array_equal(earlier.statistic, held):
+            strength = earlier.strength
+        return cls(held, np.sign(coef[held]), bound[held], strength)
+
+    def soften(self, coef: Floats) -> Floats:
+        finite = coef.copy()
+        finite[self.statistic] = self.sign * self.strength
+        return finite
+
+    def distance(self, records: Floats) -> Floats:
+        """How far each record lies from each wall, without the running sums' rounding error."""
+        distance = np.abs(records[:, self.statistic] - self.bound)
+        return np.where(distance > 1e-6, distance, 0)
+
+    def hit(self, records: Floats) -> Mask:
+        return ~self.distance(records).any(axis=1)
+
+    def tuned(self, records: Floats) -> "Walls":
+        """Stronger or weaker walls, given some records, with the misses among them."""
+        if not len(self.statistic):
+            return self
+        distance = self.distance(records)
+        unit = np.clip(np.where(distance > 0, distance, np.inf).min(axis=0), None, 3)
+        excess = distance.mean(axis=0) / unit / (_WANTED_MISSES / len(self.statistic))
+        step = np.log(np.clip(excess, 0.5, 20)) / unit
+        return replace(self, strength=np.maximum(self.strength + step, 0))

@@ -1,0 +1,1 @@
+"""The vocabulary of formulas: R's terms and constraints, declared over shared kernels."""

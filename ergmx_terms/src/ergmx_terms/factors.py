@@ -1,0 +1,99 @@
+"""Counts of tie ends, and of ties whose ends match, by the levels of an attribute."""
+
+from functools import partial
+
+import numpy as np
+
+from ergmx_core.errors import FormulaError
+from ergmx_core.formula.arguments import Attribute, Flag, Levels
+from ergmx_core.formula.levels import Categories, Selection
+from ergmx_core.interfaces import ALL_KINDS, RECIPROCITY, Term
+from ergmx_core.network import Network
+from ergmx_terms._dyadic import EndSlots
+from ergmx_terms.declare import ALL_BUT_FIRST, BIPARTITE, DIRECTED, IN, OUT, BOTH, Catalog, choice, members
+
+TERMS = Catalog()
+
+
+def count_ends(names: list[str], categories: Categories, side: int) -> Term:
+    """Per level, the tails (OUT), heads (IN) or both ends of ties at vertices of that level."""
+    codes, none = categories.codes, np.full_like(categories.codes, -1)
+    kernel = partial(EndSlots, codes if side & OUT else none, codes if side & IN else none)
+    return Term(names, kernel, independent=True, classes=codes)
+
+
+def _declare_factor(name: str, ends: str, side: int, mode: int | None = None) -> None:
+    def factor(net: Network, attr: Attribute, base: Levels | None = None, levels: Levels | None = None) -> Term:
+        chosen = attr.categories(mode).select(choice(levels, base=base, default=ALL_BUT_FIRST))
+        return count_ends([f"{name}.{attr.name}.{label}" for label in chosen.labels], chosen, side)
+
+    factor.__doc__ = f"For each level but the first, the number of {ends} at that level."
+    kinds = BIPARTITE if mode else ALL_KINDS if side == BOTH else DIRECTED
+    TERMS(kinds, name=name, family="factor")(factor)
+
+
+_declare_factor("nodefactor", "tie ends", BOTH)
+_declare_factor("nodeofactor", "ties sent by vertices", OUT)
+_declare_factor("nodeifactor", "ties received by vertices", IN)
+_declare_factor("b1factor", "ties of first-mode vertices", BOTH, mode=1)
+_declare_factor("b2factor", "ties of second-mode vertices", BOTH, mode=2)
+
+
+def _per_vertex(net: Network, name: str, side: int, selection: Selection | None) -> Term:
+    vertices = Categories("", tuple(range(1, net.n + 1)), np.arange(net.n, dtype=np.int32))
+    chosen = vertices.select(selection)
+    return count_ends([name + label for label in chosen.labels], chosen, side)
+
+
+@TERMS(DIRECTED)
+def sender(net: Network, base: Levels | None = None, nodes: Levels | None = None) -> Term:
+    """The out-degree of each vertex but the first."""
+    return _per_vertex(net, "sender", OUT, choice(nodes, base=base, default=ALL_BUT_FIRST))
+
+
+@TERMS(DIRECTED)
+def receiver(net: Network, base: Levels | None = None, nodes: Levels | None = None) -> Term:
+    """The in-degree of each vertex but the first."""
+    return _per_vertex(net, "receiver", IN, choice(nodes, base=base, default=ALL_BUT_FIRST))
+
+
+@TERMS(aliases=["match"])
+def nodematch(
+    net: Network,
+    attr: Attribute,
+    diff: Flag = False,
+    keep: Levels | None = None,
+    levels: Levels | None = None,
+) -> Term:
+    """The number of ties whose ends have the same level; with `diff`, for each level."""
+    chosen = attr.categories().select(choice(levels, keep=keep))
+    name = f"nodematch.{attr.name}"
+    names = [f"{name}.{label}" for label in chosen.labels] if diff else [name]
+    kernel = partial(EndSlots, chosen.codes, chosen.codes, match=True, pooled=not diff)
+    return Term(names, kernel, independent=True, classes=chosen.codes)
+
+
+@TERMS(DIRECTED)
+def mutual(
+    net: Network,
+    same: Attribute | None = None,
+    by: Attribute | None = None,
+    diff: Flag = False,
+    keep: Levels | None = None,
+    levels: Levels | None = None,
+) -> Term:
+    """The number of pairs that are tied both ways.
+
+    With `same`, only pairs that match, and with `diff` for each level. With `by`, the ends of such
+    pairs at each level.
+    """
+    if same and by:
+        raise FormulaError("give either same or by, not both.")
+    names, codes, pooled = ["mutual"], members(net), by is None and not (same and diff)
+    if attr := same or by:
+        chosen = attr.categories().select(choice(levels, keep=keep))
+        stem = f"mutual.{'by' if by else 'same'}.{attr.name}"
+        names = [f"mutual.{attr.name}"] if pooled else [f"{stem}.{x}" for x in chosen.labels]
+        codes = chosen.codes
+    kernel = partial(EndSlots, codes, codes, match=by is None, mutual=True, pooled=pooled)
+    return Term(names, kernel, minimum=0, hints=[RECIPROCITY])

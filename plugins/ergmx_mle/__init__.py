@@ -1,0 +1,1 @@
+"""Likelihood-based fitting: exact, pseudo-likelihood and Monte Carlo estimates."""

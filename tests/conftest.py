@@ -1,0 +1,16 @@
+import pytest
+from hypothesis import settings
+
+from ergmx_core import _graph
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("quick")
+
+
+@pytest.fixture(params=["bit rows", "lists"], scope="module")
+def storage(request):
+    """Run on small networks the code that only large ones would reach."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "lists":
+            patch.setattr(_graph, "BIT_ROW_LIMIT", 0)
+        yield
