@@ -25,8 +25,9 @@ from ergmx_core.abi cimport (
 
 import numpy as np
 
-# Above this many vertices, scanning neighbour lists beats rows of bits on sparse networks.
-BIT_ROW_LIMIT = 1024
+# The most vertices for which there are rows of bits, and for which whole rows are compared.
+BIT_ROW_LIMIT = 3000
+WHOLE_ROW_LIMIT = 640
 
 # A vertex with this many times the other's degree is probed instead of being scanned.
 cdef int HUB_RATIO = 16
@@ -50,8 +51,10 @@ cdef class Graph:
         net.shared, net.scratch, net.owner = &self.shared, &self.scratch, <void *>self
         if not net.words:
             net.find_partners = partners_from_lists
+        elif directed:
+            net.find_partners = directed_partners_from_bits
         else:
-            net.find_partners = directed_partners_from_bits if directed else partners_from_bits
+            net.find_partners = partners_from_bits if n <= WHOLE_ROW_LIMIT else partners_in_row
 
     def __dealloc__(self):
         cdef size_t at
@@ -200,6 +203,21 @@ cdef void partners_from_bits(
             count += 1
             common &= common - 1
         occupied &= occupied - 1
+    found.first, found.second, found.count = i, j, count
+
+
+cdef void partners_in_row(
+    const ergmx_net *net, int32_t i, int32_t j, ergmx_partners *found
+) noexcept nogil:
+    """Look up the neighbours of the vertex with fewer in the other's row."""
+    cdef int32_t small = i ^ ((i ^ j) & -<int32_t>(net.out[j].degree < net.out[i].degree))
+    cdef const uint64_t *row = net.out_bits + (i ^ j ^ small) * net.words
+    cdef ergmx_neighbors neighbors = net.out[small]
+    cdef int32_t at, k, count = 0
+    for at in range(neighbors.degree):
+        k = neighbors.vertex[at]
+        found.partner[count] = ergmx_partner(k, ERGMX_BOTH, ERGMX_BOTH)
+        count += row[k >> 6] >> (k & 63) & 1
     found.first, found.second, found.count = i, j, count
 
 

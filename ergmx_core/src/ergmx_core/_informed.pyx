@@ -1,10 +1,12 @@
 """The kernel of the informed proposal, which informed.py describes."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
+from libc.stdlib cimport free, malloc
 
 from ergmx_core.abi cimport (
     ergmx_add_toggle,
+    ergmx_below,
     ergmx_has_tie,
     ergmx_move,
     ergmx_net,
@@ -17,8 +19,6 @@ from ergmx_core.abi cimport (
 )
 from ergmx_core.births cimport Births, draw_birth, draw_two_path, read_births, two_path_rate
 
-import numpy as np
-
 cdef enum Kind:
     REMOVAL
     BIRTH
@@ -26,81 +26,110 @@ cdef enum Kind:
     RETURN
 
 
+cdef struct Tie:
+    int32_t tail, head
+
+
 @cython.final
 cdef class InformedKernel:
     cdef object table
     cdef Births births
-    cdef double closure, reciprocity
+    cdef double birth, closure, reciprocity
+    cdef bint adding
+    # The free ties, oldest first, in a ring whose size is mask + 1.
+    cdef Tie *queue
+    cdef uint32_t front, mask
 
     def __init__(self, table, double closure, double reciprocity):
         self.table, self.births = table, read_births(table)
-        self.closure, self.reciprocity = closure, reciprocity
+        self.birth, self.closure, self.reciprocity = 1 - closure - reciprocity, closure, reciprocity
+
+    def __dealloc__(self):
+        free(self.queue)
 
     def capsule(self):
         return proposal_capsule(self, <ergmx_propose>self.propose, NULL)
 
+    def error(self):
+        return MemoryError("The network has more ties than memory can hold.")
+
+    cdef int restart(
+        self, const ergmx_net *net, const ergmx_space *space, ergmx_rng *rng
+    ) noexcept nogil:
+        """Draw the direction and the queue's order afresh, in a ring with room to grow."""
+        cdef const Tie *ties = <const Tie *>net.ends + space.n_fixed_ties
+        cdef int32_t at, other, count = net.n_ties - space.n_fixed_ties
+        cdef size_t size = 64
+        while size < 2 * <size_t>count:
+            size *= 2
+        free(self.queue)
+        self.queue = <Tie *>malloc(size * sizeof(Tie))
+        if self.queue == NULL:
+            return -1
+        for at in range(count):
+            other = ergmx_below(rng, at + 1)
+            self.queue[at] = self.queue[other]
+            self.queue[other] = ties[at]
+        self.front, self.mask = 0, size - 1
+        self.adding = ergmx_below(rng, 2)
+        return 0
+
     cdef int propose(
         self, const ergmx_net *net, const ergmx_space *space, ergmx_rng *rng, ergmx_move *move
     ) noexcept nogil:
-        cdef int32_t i, j, tie, n_ties = net.n_ties
-        cdef double removals = n_ties - space.n_fixed_ties
-        cdef double closures = removals + self.closure * n_ties
-        cdef double returns = closures + self.reciprocity * n_ties
-        cdef double total = returns + self.births.total
-        cdef double point = ergmx_uniform(rng) * total
-        if point < removals:
-            move.kind = REMOVAL
-            tie = space.n_fixed_ties + <int32_t>point
-            i, j = net.ends[2 * tie], net.ends[2 * tie + 1]
-        elif point < closures:
-            move.kind = CLOSURE
-            if not draw_two_path(net, rng, <int32_t>(ergmx_uniform(rng) * 2 * n_ties), &i, &j):
-                return 0
-        elif point < returns:
-            move.kind = RETURN
-            tie = <int32_t>(ergmx_uniform(rng) * n_ties)
-            j, i = net.ends[2 * tie], net.ends[2 * tie + 1]
-        else:
-            move.kind = BIRTH
-            draw_birth(&self.births, rng, &i, &j)
+        cdef uint32_t n_free = net.n_ties - space.n_fixed_ties
+        self.adding = self.adding == move.accepted
+        if n_free >= self.mask and self.restart(net, space, rng):
+            return -1
 
-        cdef const ergmx_toggle *toggle = ergmx_add_toggle(move, net, space, i, j)
-        if toggle == NULL:
+        cdef Tie tie
+        cdef uint32_t back = (self.front + n_free) & self.mask
+        if self.adding:
+            if not self.draw_addition(net, rng, move, &tie):
+                return 0
+        else:
+            move.kind = REMOVAL
+            if n_free == 0:
+                return 0
+            tie = self.queue[self.front & self.mask]
+            self.front += 1
+
+        cdef const ergmx_toggle *toggle = ergmx_add_toggle(move, net, space, tie.tail, tie.head)
+        if toggle == NULL or toggle.present == self.adding:
+            move.n_toggles = 0
             return 0
-        cdef double rate = self.births.rate[toggle.cell]
-        if self.closure:
-            rate += 0.5 * self.closure * two_path_rate(net, toggle.tail, toggle.head)
-        if self.reciprocity:
-            rate += self.reciprocity * ergmx_has_tie(net, toggle.head, toggle.tail)
-        cdef double present = toggle.present
-        cdef double total_after = (
-            self.births.total + (removals + 1 - 2 * present)
-            + (self.closure + self.reciprocity) * (n_ties + 1 - 2 * present)
-        )
-        move.ratio = (rate + (1 - present)) * total / ((rate + present) * total_after)
+        # The dyad waits just past the end. The count of ties puts it in the queue if it is one.
+        self.queue[back] = Tie(toggle.tail, toggle.head)
+        cdef double chance = self.addition_chance(net, toggle)
+        move.ratio = 1 / (chance * (n_free + 1)) if self.adding else chance * n_free
         return 0
 
+    cdef inline double addition_chance(
+        self, const ergmx_net *net, const ergmx_toggle *toggle
+    ) noexcept nogil:
+        """The chance that `draw_addition` gives this dyad, in the network without its tie."""
+        cdef double aimed = 0, per_tie = 1.0 / max(net.n_ties - toggle.present, 1)
+        if self.closure:
+            aimed = 0.5 * self.closure * two_path_rate(net, toggle.tail, toggle.head)
+        if self.reciprocity:
+            aimed += self.reciprocity * ergmx_has_tie(net, toggle.head, toggle.tail)
+        return self.birth * self.births.chance[toggle.cell] + aimed * per_tie
 
-def alias_table(const double[::1] weight):
-    """Walker's table, by Vose's method: entry k stands for itself with probability keep[k]."""
-    cdef int32_t size = weight.shape[0], small = 0, large = size, at, donor
-    keep_array, alias_array = np.multiply(weight, size / np.sum(weight)), np.arange(size, dtype="i")
-    cdef double[::1] keep = keep_array
-    cdef int32_t[::1] alias = alias_array, waiting = np.empty(size, np.int32)
-    for at in range(size):
-        if keep[at] < 1:
-            waiting[small] = at
-            small += 1
-        else:
-            large -= 1
-            waiting[large] = at
-    while small > 0 and large < size:
-        small -= 1
-        at, donor = waiting[small], waiting[large]
-        alias[at] = donor
-        keep[donor] -= 1 - keep[at]
-        if keep[donor] < 1:
-            waiting[small] = donor
-            small += 1
-            large += 1
-    return keep_array, alias_array
+    cdef inline bint draw_addition(
+        self, const ergmx_net *net, ergmx_rng *rng, ergmx_move *move, Tie *tie
+    ) noexcept nogil:
+        cdef double point = ergmx_uniform(rng)
+        cdef int32_t end
+        if point < self.birth:
+            move.kind = BIRTH
+            draw_birth(&self.births, rng, &tie.tail, &tie.head)
+            return True
+        if net.n_ties == 0:
+            return False
+        end = ergmx_below(rng, 2 * net.n_ties)
+        if point >= self.birth + self.reciprocity:
+            move.kind = CLOSURE
+            return draw_two_path(net, rng, end, &tie.tail, &tie.head)
+        move.kind = RETURN
+        tie.tail, tie.head = net.ends[end | 1], net.ends[end & ~1]
+        return True

@@ -9,8 +9,8 @@ never changes its result.
 """
 
 cimport cython
-from libc.math cimport log
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.math cimport M_LN2, fabs, log
+from libc.stdint cimport int32_t, int64_t
 
 from ergmx_core._tracker cimport Tracker, raise_failure, read_interface
 from ergmx_core.abi cimport (
@@ -33,6 +33,26 @@ cdef enum Status:
     PROPOSAL_FAILED
     DISTRIBUTION_FAILED
     CONSTRAINT_FAILED  # plus the constraint's index
+
+
+cdef union Bits:
+    double real
+    int64_t integer
+
+
+cdef inline double rough_log(double x) noexcept nogil:
+    """Read off the exponent and the mantissa. For normal numbers it is 0 to 0.06 too low."""
+    cdef Bits bits
+    bits.real = x
+    return (bits.integer - 0x3FF0000000000000LL) * (M_LN2 / 4503599627370496.0)
+
+
+cdef inline bint is_accepted(double uniform, double ratio, double gain) noexcept nogil:
+    """Whether uniform < ratio * exp(gain). It never is for NaN."""
+    cdef double margin = gain + (rough_log(ratio) - rough_log(uniform))
+    if fabs(margin) > 0.06 and 1e-300 < ratio < 1e300:
+        return margin > 0
+    return log(uniform / ratio) < gain
 
 
 @cython.final
@@ -175,7 +195,7 @@ cdef class Metropolis:
         return raise_failure(self.kernels[status]) if status else 0
 
     cdef inline int step(self) noexcept nogil:
-        cdef double gain
+        cdef double gain, uniform = 1 - ergmx_uniform(&self.rng)
         cdef int status = self.propose()
         cdef int64_t *tally = &self.tally[self.move.kind & (ERGMX_MOVE_KINDS - 1), 0]
         tally[0] += 1
@@ -186,14 +206,14 @@ cdef class Metropolis:
             status = self.weigh(&gain)
         if status:
             return status
-        # Written so that a gain of NaN is a rejection.
-        cdef bint accepted = log(ergmx_uniform(&self.rng) / self.move.ratio) < gain
+        cdef bint accepted = is_accepted(uniform, self.move.ratio, gain)
         if self.distribution.decided:
             if self.distribution.decided(self.distribution.header.state, accepted):
                 return DISTRIBUTION_FAILED
         if not accepted:
             return self.undo()
         tally[1] += 1
+        self.move.accepted = True
         self.add_change(&self.stats[0])
         return self.apply_next() if self.n_applied < self.move.n_toggles else FINE
 
@@ -205,6 +225,7 @@ cdef class Metropolis:
             self.proposal.header.state, &self.tracker.graph.net, &self.space, &self.rng, &self.move
         ):
             return PROPOSAL_FAILED
+        self.move.accepted = False
         for at in range(self.n_constraints):
             constraint = &self.constraints[at]
             if self.move.n_toggles and constraint.veto(
@@ -215,26 +236,13 @@ cdef class Metropolis:
 
     cdef inline int try_move(self, double *gain) noexcept nogil:
         """Find the move's change statistics and linear gain, applying as few toggles as it can."""
-        cdef const ergmx_toggle *toggle
-        cdef double *change = &self.toggle_change[0]
-        cdef double *total = &self.live_change[0]
-        cdef double sign, linear = 0
-        cdef int32_t at, stat, n_live = self.tracker.n_stats
-        self.n_applied = 0
-        for at in range(self.move.n_toggles):
-            if at and self.apply_next():
+        cdef int32_t at
+        self.n_applied, gain[0] = 0, 0
+        if self.try_toggle(&self.move.toggle[0], True, gain):
+            return TERM_FAILED
+        for at in range(1, self.move.n_toggles):
+            if self.apply_next() or self.try_toggle(&self.move.toggle[at], False, gain):
                 return TERM_FAILED
-            toggle = &self.move.toggle[at]
-            if self.tracker.evaluate(toggle.tail, toggle.head, toggle.present, change):
-                return TERM_FAILED
-            sign = 1 - 2 * toggle.present
-            linear += sign * self.cell_weight[toggle.cell]
-            for stat in range(n_live):
-                total[stat] = (total[stat] if at else 0) + sign * change[stat]
-                change[stat] = 0
-        for stat in range(n_live):
-            linear += self.live_coef[stat] * total[stat]
-        gain[0] = linear
         if self.proposal.reverse:
             if self.apply_next():
                 return TERM_FAILED
@@ -242,6 +250,22 @@ cdef class Metropolis:
                 self.proposal.header.state, &self.tracker.graph.net, &self.space, &self.move
             ):
                 return PROPOSAL_FAILED
+        return FINE
+
+    cdef inline int try_toggle(
+        self, const ergmx_toggle *toggle, bint first, double *gain
+    ) noexcept nogil:
+        cdef double *change = &self.toggle_change[0]
+        cdef double *total = &self.live_change[0]
+        cdef double sign = 1 - 2 * toggle.present, linear = self.cell_weight[toggle.cell]
+        cdef int32_t stat
+        if self.tracker.evaluate(toggle.tail, toggle.head, toggle.present, change):
+            return TERM_FAILED
+        for stat in range(self.tracker.n_stats):
+            linear += self.live_coef[stat] * change[stat]
+            total[stat] = sign * change[stat] if first else total[stat] + sign * change[stat]
+            change[stat] = 0
+        gain[0] += sign * linear
         return FINE
 
     cdef inline int apply_next(self) noexcept nogil:

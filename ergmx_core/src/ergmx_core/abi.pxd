@@ -62,7 +62,7 @@ cdef extern from "ergmx.h" nogil:
         int32_t tail, head, cell, present
 
     ctypedef struct ergmx_move:
-        int32_t n_toggles, capacity, kind
+        int32_t n_toggles, capacity, kind, accepted
         double ratio
         ergmx_toggle *toggle
 

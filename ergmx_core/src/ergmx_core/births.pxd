@@ -1,7 +1,7 @@
-# Drawing dyads in proportion to their birth rates, for any proposal that adds ties.
+# Drawing dyads where ties are likely, for any proposal that adds ties.
 # The arrays come from ergmx_core.births.BirthTable, which the caller keeps alive.
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t
 
 from ergmx_core.abi cimport (
     ergmx_below,
@@ -9,7 +9,7 @@ from ergmx_core.abi cimport (
     ergmx_net,
     ergmx_partner,
     ergmx_partners,
-    ergmx_random_bits,
+    ergmx_popcount,
     ergmx_rng,
     ergmx_shared_partners,
     ergmx_uniform,
@@ -20,24 +20,31 @@ cdef struct Block:  # a cell's two classes, as ranges of `members`
     int32_t tail_start, tail_size, head_start, head_size
 
 
+cdef enum:
+    BATCH = 64
+
+
 cdef struct Births:
-    double total
     int32_t n_cells
-    const double *rate  # of each dyad of a cell
+    const double *chance  # of each dyad of a cell
     const double *keep  # with `alias`, Walker's table over the cells
     const int32_t *alias
     const Block *block
     const int32_t *members
+    # Births do not depend on the network. Drawn in a batch, their memory reads overlap.
+    int32_t n_waiting
+    int32_t waiting[BATCH][2]
 
 
 cdef inline Births read_births(table):
-    cdef const double[::1] rate = table.rate, keep = table.keep
-    cdef const int32_t[::1] alias = table.alias, members = table.members
-    cdef const int32_t[:, ::1] block = table.blocks
-    return Births(
-        table.total, rate.shape[0], &rate[0], &keep[0], &alias[0],
-        <const Block *>&block[0, 0], &members[0],
-    )
+    cdef const double[::1] chance = table.chance, keep = table.alias[0]
+    cdef const int32_t[::1] alias = table.alias[1], members = table.space.members
+    cdef const int32_t[:, ::1] block = table.space.blocks
+    cdef Births births
+    births.n_cells, births.n_waiting = chance.shape[0], 0
+    births.chance, births.keep, births.alias = &chance[0], &keep[0], &alias[0]
+    births.block, births.members = <const Block *>&block[0, 0], &members[0]
+    return births
 
 
 cdef inline int32_t draw_alias(
@@ -48,16 +55,28 @@ cdef inline int32_t draw_alias(
     return at + (alias[at] - at) * (point - at >= keep[at])
 
 
+cdef inline void refill(Births *births, ergmx_rng *rng) noexcept nogil:
+    cdef ergmx_rng local = rng[0]
+    cdef Block block
+    cdef int32_t at, first, second, within
+    for at in range(BATCH):
+        block = births.block[draw_alias(&local, births.keep, births.alias, births.n_cells)]
+        within = block.tail_start == block.head_start
+        first = ergmx_below(&local, block.tail_size)
+        second = ergmx_below(&local, block.head_size - within)
+        second += within & (second >= first)
+        births.waiting[at][0] = births.members[block.tail_start + first]
+        births.waiting[at][1] = births.members[block.head_start + second]
+    births.n_waiting, rng[0] = BATCH, local
+
+
 cdef inline void draw_birth(
-    const Births *births, ergmx_rng *rng, int32_t *tail, int32_t *head
+    Births *births, ergmx_rng *rng, int32_t *tail, int32_t *head
 ) noexcept nogil:
-    """Draw a dyad with probability rate / total."""
-    cdef Block block = births.block[draw_alias(rng, births.keep, births.alias, births.n_cells)]
-    cdef bint within = block.tail_start == block.head_start
-    cdef int32_t first = ergmx_below(rng, block.tail_size)
-    cdef int32_t second = ergmx_below(rng, block.head_size - within)
-    tail[0] = births.members[block.tail_start + first]
-    head[0] = births.members[block.head_start + second + (within & (second >= first))]
+    if births.n_waiting == 0:
+        refill(births, rng)
+    births.n_waiting -= 1
+    tail[0], head[0] = births.waiting[births.n_waiting][0], births.waiting[births.n_waiting][1]
 
 
 cdef inline int32_t total_degree(const ergmx_net *net, int32_t vertex) noexcept nogil:
@@ -93,12 +112,10 @@ cdef inline double two_path_rate(const ergmx_net *net, int32_t tail, int32_t hea
     """
     cdef const ergmx_partners *partners = ergmx_shared_partners(net, tail, head)
     cdef const ergmx_partner *partner
-    cdef double paths, rate = 0
-    cdef int32_t at
+    cdef double rate = 0
+    cdef int32_t at, paths
     for at in range(partners.count):
         partner = &partners.partner[at]
-        paths = 2
-        if net.directed:
-            paths = (1 + (partner.of_first == 3)) * (1 + (partner.of_second == 3))
-        rate += paths / (total_degree(net, partner.vertex) - 1)
-    return rate
+        paths = ergmx_popcount(partner.of_first) * ergmx_popcount(partner.of_second)
+        rate += <double>paths / (total_degree(net, partner.vertex) - 1)
+    return rate if net.directed else rate / 2

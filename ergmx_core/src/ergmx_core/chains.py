@@ -113,8 +113,10 @@ class Chains:
 
     def _tune(self) -> None:
         self.proposal = self.proposal.tuned(np.sum([run.moves for run in self._runs], axis=0))
-        self.walls = self.walls.tuned(np.concatenate([run.records for run in self._runs]))
-        self._prepare()
+        self._sampler = self._sampler.with_proposal(self.proposal)
+        if len(self.walls.statistic):
+            self.walls = self.walls.tuned(np.concatenate([run.records for run in self._runs]))
+            self._prepare()
 
     def _advance(self, plan: Plan, within_walls: bool) -> None:
         plan = replace(plan, max_ties=self.max_ties)

@@ -122,6 +122,7 @@ typedef struct {
     int32_t n_toggles; /* arrives as 0; left at 0, the step is a rejection */
     int32_t capacity;
     int32_t kind; /* below ERGMX_MOVE_KINDS; steps are tallied by kind for tuning */
+    int32_t accepted; /* whether the chain's previous step was; do not change it */
     double ratio; /* chance of proposing the reverse over that of this move; arrives as 1 */
     ergmx_toggle *toggle;
 } ergmx_move;
@@ -164,7 +165,8 @@ static inline double ergmx_uniform(ergmx_rng *rng) {
 
 /* Uniform on 0 .. bound - 1. */
 static inline int32_t ergmx_below(ergmx_rng *rng, int32_t bound) {
-    return (int32_t)(ergmx_uniform(rng) * bound);
+    uint64_t bits = ergmx_random_bits(rng), size = (uint32_t)bound;
+    return (int32_t)(((bits >> 32) * size + ((bits & 0xFFFFFFFF) * size >> 32)) >> 32);
 }
 
 /* ---- What plugins provide. `state` is passed back as each function's first argument. ---- */

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ergmx_core.arrays import Floats, Ints
+from ergmx_core.births import BirthTable
 from ergmx_core.dyads import DyadSet
 from ergmx_core.network import Kind
 
@@ -159,8 +160,8 @@ class Distribution:
 class Proposal(Protocol):
     """A way of drawing moves, with its present tuning."""
 
-    def prepare(self, space: DyadSet, log_odds: Floats, n_ties: int) -> KernelFactory:
-        """Get ready for a run. `log_odds` is the independent terms' part, for each cell."""
+    def prepare(self, births: BirthTable) -> KernelFactory:
+        """Get ready to run, given the free dyads and where among them ties are likely."""
 
     def tuned(self, moves: Ints) -> "Proposal":
         """A better proposal, given the steps of each kind and how many were accepted."""

@@ -1,5 +1,6 @@
 """One chain at one distribution: from a snapshot, through the compiled loop, to a new snapshot."""
 
+import copy
 import time
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from ergmx_core._metropolis import Metropolis
 from ergmx_core.arrays import Dyads, Floats, Ints
+from ergmx_core.births import BirthTable
 from ergmx_core.counting import Tracker, track
 from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Distribution, Proposal
@@ -88,8 +90,13 @@ class Sampler:
             distribution.coef[model.live_statistics], posinf=_HUGE, neginf=-_HUGE
         )
         slope = distribution.coef if distribution.slope is None else distribution.slope
-        guide = log_odds(model.typical_rows, slope)
-        self._proposal = proposal.prepare(model.folding.space, guide, n_free_ties)
+        self._births = BirthTable(model.folding.space, log_odds(model.typical_rows, slope), n_free_ties)
+        self._proposal = proposal.prepare(self._births)
+
+    def with_proposal(self, proposal: Proposal) -> "Sampler":
+        twin = copy.copy(self)
+        twin._proposal = proposal.prepare(self._births)
+        return twin
 
     def _start(self, state: ChainState) -> tuple[Metropolis, Tracker]:
         model, space = self.model, self.model.folding.space

@@ -55,8 +55,6 @@ class Walls:
 
     def tuned(self, records: Floats) -> "Walls":
         """Stronger or weaker walls, given some records, with the misses among them."""
-        if not len(self.statistic):
-            return self
         distance = self.distance(records)
         unit = np.clip(np.where(distance > 0, distance, np.inf).min(axis=0), None, 3)
         excess = distance.mean(axis=0) / unit / (_WANTED_MISSES / len(self.statistic))

@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from ergmx_core.abi cimport (
+    ERGMX_BOTH,
     ERGMX_IN,
     ERGMX_OUT,
     ergmx_change,
@@ -26,11 +27,12 @@ cdef class DegreeTable:
     cdef const double[:, ::1] steps
     cdef const int32_t[::1] block, group
     cdef int32_t side
-    cdef bint grouped
+    cdef bint grouped, plain
 
     def __init__(self, steps, side, block, group=None):
         self.steps, self.side, self.block = steps, side, block
         self.group, self.grouped = group, group is not None
+        self.plain = side == ERGMX_BOTH and group is None and not block.any()
 
     def capsule(self):
         return term_capsule(self, <ergmx_change>self.change, NULL)
@@ -38,17 +40,27 @@ cdef class DegreeTable:
     cdef int change(
         self, const ergmx_net *net, int32_t i, int32_t j, int present, double *out
     ) noexcept nogil:
-        if self.grouped and (self.group[i] != self.group[j] or self.group[i] < 0):
-            return 0
-        if self.side & ERGMX_OUT and self.block[i] >= 0:
-            self.add_step(i, self.degree(net, i) - present, out)
-        if self.side & ERGMX_IN and self.block[j] >= 0:
-            self.add_step(j, self.degree(net, j) - present, out)
+        cdef const double *at_i
+        cdef const double *at_j
+        cdef Py_ssize_t stat
+        if self.plain and not net.directed:
+            at_i = self.step(net.out[i].degree - present)
+            at_j = self.step(net.out[j].degree - present)
+            for stat in range(self.steps.shape[1]):
+                out[stat] = at_i[stat] + at_j[stat]
+        elif not self.grouped or (self.group[i] == self.group[j] and self.group[i] >= 0):
+            if self.side & ERGMX_OUT and self.block[i] >= 0:
+                self.add_step(i, self.degree(net, i) - present, out)
+            if self.side & ERGMX_IN and self.block[j] >= 0:
+                self.add_step(j, self.degree(net, j) - present, out)
         return 0
+
+    cdef inline const double *step(self, int32_t degree) noexcept nogil:
+        return &self.steps[min(degree, self.steps.shape[0] - 1), 0]
 
     cdef inline void add_step(self, int32_t vertex, int32_t degree, double *out) noexcept nogil:
         cdef Py_ssize_t stat, width = self.steps.shape[1]
-        cdef const double *step = &self.steps[min(degree, self.steps.shape[0] - 1), 0]
+        cdef const double *step = self.step(degree)
         out += self.block[vertex] * width
         for stat in range(width):
             out[stat] += step[stat]

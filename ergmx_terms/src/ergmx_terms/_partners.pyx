@@ -23,6 +23,8 @@ from ergmx_core.abi cimport (
     term_capsule,
 )
 
+import numpy as np
+
 
 cdef inline bint meets(int32_t relation, int32_t leg) noexcept nogil:
     return relation & leg == leg
@@ -37,6 +39,34 @@ cdef inline bint completes(int32_t leg, int32_t new_tie, int32_t relation) noexc
     return leg & new_tie and meets(relation | new_tie, leg)
 
 
+cdef inline const uint64_t *rows(const ergmx_net *net, int32_t leg) noexcept nogil:
+    if leg == ERGMX_OUT:
+        return net.out_bits
+    return net.in_bits
+
+
+cdef inline int32_t common_bits(const uint64_t *a, const uint64_t *b, int32_t words) noexcept nogil:
+    cdef int32_t word, count = ergmx_popcount(a[0] & b[0])
+    for word in range(1, words):
+        count += ergmx_popcount(a[word] & b[word])
+    return count
+
+
+cdef inline double sum_over_rows(
+    const ergmx_net *net, const ergmx_neighbors *others, int32_t end, int32_t leg, int32_t far_leg,
+    const double *step, int32_t last,
+) noexcept nogil:
+    """The usual case of `pairs_through`, with nothing in its loop that could branch."""
+    cdef const uint64_t *of_end = rows(net, leg) + end * net.words
+    cdef const uint64_t *of_far = rows(net, far_leg)
+    cdef int32_t at, far, words = net.words
+    cdef double total = 0
+    for at in range(others.degree):
+        far = others.vertex[at]
+        total += (far != end) * step[min(common_bits(of_end, of_far + far * words, words), last)]
+    return total
+
+
 @cython.final
 cdef class PartnerTable:
     """The sum of f(partners), where row k of `values` is f(k) and the last row serves the rest.
@@ -46,16 +76,18 @@ cdef class PartnerTable:
     pairs within one.
     """
 
-    cdef const double[:, ::1] values
+    cdef const double[:, ::1] values, steps
     cdef const int32_t[::1] group
     cdef int32_t first, second, width, last_row
     cdef double on_ties, on_pairs
-    cdef bint grouped
+    cdef bint grouped, plain
 
     def __init__(self, values, first, second, on_ties, on_pairs, group=None):
         self.values, self.width, self.last_row = values, values.shape[1], len(values) - 1
+        self.steps = np.diff(values, axis=0, append=values[len(values) - 1:])
         self.first, self.second, self.on_ties, self.on_pairs = first, second, on_ties, on_pairs
         self.group, self.grouped = group, group is not None
+        self.plain = self.width == 1 and not self.grouped and first != ERGMX_BOTH
 
     def capsule(self):
         return term_capsule(self, <ergmx_change>self.change, NULL)
@@ -81,37 +113,27 @@ cdef class PartnerTable:
     cdef inline bint alike(self, int32_t a, int32_t b) noexcept nogil:
         return not self.grouped or (self.group[a] == self.group[b] and self.group[a] >= 0)
 
-    cdef inline const double *row(self, int32_t count) noexcept nogil:
-        return &self.values[min(count, self.last_row), 0]
+    cdef inline double add_row(
+        self, const double *table, int32_t count, double weight, double *out
+    ) noexcept nogil:
+        """Add a row to the statistics, but return the first entry for the caller to sum.
 
-    cdef inline void add_value(self, int32_t count, double *out) noexcept nogil:
-        cdef const double *value = self.row(count)
+        Most terms have just one statistic, and a sum in a register is much the faster.
+        """
         cdef int32_t stat
-        for stat in range(self.width):
-            out[stat] += self.on_ties * value[stat]
-
-    cdef inline void add_step(self, int32_t count, double weight, double *out) noexcept nogil:
-        """One more partner for a pair that has `count` without the new tie."""
-        cdef const double *before = self.row(count)
-        cdef const double *after = self.row(count + 1)
-        cdef int32_t stat
-        for stat in range(self.width):
-            out[stat] += weight * (after[stat] - before[stat])
+        table += min(count, self.last_row) * self.width
+        for stat in range(1, self.width):
+            out[stat] += weight * table[stat]
+        return table[0]
 
     cdef inline int32_t count(
         self, const ergmx_net *net, int32_t a, int32_t leg_a, int32_t b, int32_t leg_b, bint within
     ) noexcept nogil:
         """The partners of a pair, or with `within` those in the pair's own group."""
-        cdef const uint64_t *of_a
-        cdef const uint64_t *of_b
         cdef const ergmx_partner *partner
         cdef int32_t at, count = 0
         if net.words and leg_a != ERGMX_BOTH and not within:
-            of_a = (net.out_bits if leg_a == ERGMX_OUT else net.in_bits) + a * net.words
-            of_b = (net.out_bits if leg_b == ERGMX_OUT else net.in_bits) + b * net.words
-            for at in range(net.words):
-                count += ergmx_popcount(of_a[at] & of_b[at])
-            return count
+            return common_bits(rows(net, leg_a) + a * net.words, rows(net, leg_b) + b * net.words, net.words)
         net.find_partners(net, a, b, net.scratch)
         if not (net.directed or within):
             return net.scratch.count
@@ -126,19 +148,21 @@ cdef class PartnerTable:
     ) noexcept nogil:
         cdef const ergmx_partners *shared = ergmx_shared_partners(net, i, j)
         cdef int32_t at, k, own = 0
+        cdef double total = 0
         for at in range(shared.count):
             k = shared.partner[at].vertex
             if self.alike(i, k):
                 own += 1
-                self.tie_gains(net, i, ERGMX_OUT, k, ERGMX_OUT, present, out)
-                self.tie_gains(net, j, ERGMX_OUT, k, ERGMX_OUT, present, out)
-        self.add_value(own, out)
+                total += self.tie_gains(net, i, ERGMX_OUT, k, ERGMX_OUT, present, out)
+                total += self.tie_gains(net, j, ERGMX_OUT, k, ERGMX_OUT, present, out)
+        out[0] += self.on_ties * (total + self.add_row(&self.values[0, 0], own, self.on_ties, out))
 
-    cdef inline void tie_gains(
+    cdef inline double tie_gains(
         self, const ergmx_net *net, int32_t a, int32_t leg_a, int32_t b, int32_t leg_b,
         int present, double *out,
     ) noexcept nogil:
-        self.add_step(self.count(net, a, leg_a, b, leg_b, self.grouped) - present, self.on_ties, out)
+        cdef int32_t count = self.count(net, a, leg_a, b, leg_b, self.grouped) - present
+        return self.add_row(&self.steps[0, 0], count, self.on_ties, out)
 
     cdef inline void directed_ties(
         self, const ergmx_net *net, int32_t i, int32_t j, int present, double *out
@@ -146,6 +170,7 @@ cdef class PartnerTable:
         """The new tie's own partners, and each tie for which it completes a leg."""
         cdef const ergmx_partners *shared = ergmx_shared_partners(net, i, j)
         cdef int32_t at, k, of_i, of_j, own = 0, first = self.first, second = self.second
+        cdef double total = 0
         cdef bint opposite = first == ERGMX_BOTH and ergmx_has_tie(net, j, i)
         cdef bint i_first = completes(first, ERGMX_OUT, opposite * ERGMX_IN)
         cdef bint j_first = completes(first, ERGMX_IN, opposite * ERGMX_OUT)
@@ -158,14 +183,14 @@ cdef class PartnerTable:
             of_i, of_j = shared.partner[at].of_first, shared.partner[at].of_second
             own += meets(of_i, first) & meets(of_j, second)
             if i_first and meets(of_i, ERGMX_OUT) & meets(reverse(of_j), second):
-                self.tie_gains(net, i, first, k, second, present, out)
+                total += self.tie_gains(net, i, first, k, second, present, out)
             if j_first and meets(of_j, ERGMX_OUT) & meets(reverse(of_i), second):
-                self.tie_gains(net, j, first, k, second, present, out)
+                total += self.tie_gains(net, j, first, k, second, present, out)
             if i_second and meets(of_i, ERGMX_IN) & meets(reverse(of_j), first):
-                self.tie_gains(net, k, first, i, second, present, out)
+                total += self.tie_gains(net, k, first, i, second, present, out)
             if j_second and meets(of_j, ERGMX_IN) & meets(reverse(of_i), first):
-                self.tie_gains(net, k, first, j, second, present, out)
-        self.add_value(own, out)
+                total += self.tie_gains(net, k, first, j, second, present, out)
+        out[0] += self.on_ties * (total + self.add_row(&self.values[0, 0], own, self.on_ties, out))
 
     cdef inline void directed_pairs(
         self, const ergmx_net *net, int32_t end, int32_t middle, int32_t new_tie, int32_t relation,
@@ -184,12 +209,18 @@ cdef class PartnerTable:
         cdef const ergmx_neighbors *others = (
             &net.into[middle] if far_leg == ERGMX_OUT else &net.out[middle]
         )
-        cdef int32_t at, far
+        cdef int32_t at, far, count
+        cdef double total = 0
+        if self.plain and net.words:
+            out[0] += self.on_pairs * sum_over_rows(
+                net, others, end, leg, far_leg, &self.steps[0, 0] - present, self.last_row + present
+            )
+            return
         for at in range(others.degree):
             far = others.vertex[at]
             if far_leg == ERGMX_BOTH and not ergmx_has_tie(net, far, middle):
                 continue
             if far != end and self.alike(end, far):
-                self.add_step(
-                    self.count(net, end, leg, far, far_leg, False) - present, self.on_pairs, out
-                )
+                count = self.count(net, end, leg, far, far_leg, False) - present
+                total += self.add_row(&self.steps[0, 0], count, self.on_pairs, out)
+        out[0] += self.on_pairs * total
