@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ergmx_core.simulation import simulate, summary_stats
     from ergmx_mle.control import Control
     from ergmx_mle.fit import Fit
-    from ergmx_mle.fitters import ergm
+    from ergmx_mle.api import ergm
 
 __version__ = "0.1.0"
 
@@ -60,7 +60,7 @@ _HOMES = {
     "Progress": "ergmx_core.runner",
     "Registry": "ergmx_core.registry",
     "as_network": "ergmx_core.convert",
-    "ergm": "ergmx_mle.fitters",
+    "ergm": "ergmx_mle.api",
     "simulate": "ergmx_core.simulation",
     "summary_stats": "ergmx_core.simulation",
 }

@@ -78,11 +78,12 @@ class Chains:
         runner: Runner,
         count: int = DEFAULT_CHAINS,
         max_ties: int = NO_TIE_LIMIT,
+        min_interval: int = 1,
     ) -> None:
         assert model.proposal is not None
         self.model, self.runner, self.max_ties = model, runner, max_ties
         self.states = [ChainState.start(model, stream) for stream in seed.spawn(count)]
-        self.proposal = model.proposal
+        self.proposal, self.min_interval = model.proposal, min_interval
         self.walls = Walls.of(model, np.zeros(len(model.names)))
         self.steps_per_effective_draw = 10.0 * self.sweep
         self._rounds = _FIRST_TUNING_ROUNDS
@@ -93,6 +94,11 @@ class Chains:
         """The natural unit of steps: the number of ties that may change, or a few at least."""
         free = [len(state.ties) - state.n_fixed_ties for state in self.states]
         return max(sum(free) // len(free), 20)
+
+    @property
+    def densest(self) -> Dyads:
+        """The ties of the chain that has the most."""
+        return max((state.ties for state in self.states), key=len)
 
     def branch(self, seed: np.random.SeedSequence) -> "Chains":
         """A copy at the same networks, with the same tuning and new random numbers."""
@@ -114,7 +120,7 @@ class Chains:
     def _tune(self) -> None:
         self.proposal = self.proposal.tuned(np.sum([run.moves for run in self._runs], axis=0))
         self._sampler = self._sampler.with_proposal(self.proposal)
-        if len(self.walls.statistic):
+        if len(self.walls.statistic) and not self.walls.frozen:
             self.walls = self.walls.tuned(np.concatenate([run.records for run in self._runs]))
             self._prepare()
 
@@ -152,6 +158,10 @@ class Chains:
         ]
         return Draws(records, interval, networks, float(np.concatenate(hits).mean()))
 
+    def survey(self, n_moves: int) -> tuple[Floats, Floats]:
+        """Moves proposed from the first chain's network. See `Sampler.survey`."""
+        return self.runner.run([partial(self._sampler.survey, self.states[0], n_moves)], n_moves)[0]
+
     def extend(self, draws: Draws, factor: float) -> Draws:
         """Go on until there are `factor` times the steps behind the draws."""
         thin = math.ceil(draws.length * factor / _MAX_DRAWS)
@@ -171,7 +181,7 @@ class Chains:
         steps = min(effective_size * guess, max_sweeps * self.sweep) / count
         length = max(_DRAWS_PER_TIME * steps / guess, _MIN_DRAWS, 2 * len(self.model.names))
         length = min(math.ceil(length), _MAX_DRAWS)
-        draws = self.run(length, math.ceil(steps / length))
+        draws = self.run(length, max(math.ceil(steps / length), self.min_interval))
         while True:
             # A drifting chain looks slow, so it is made to discard more.
             owed = math.ceil(_BURN_IN_TIMES * draws.time - burned / draws.interval)

@@ -89,6 +89,7 @@ class Term:
         empty: Their values on the network without ties.
         minimum: Values that no network goes below. Data at a bound have an infinite estimate.
         maximum: Likewise from above.
+        increasing: Whether adding a tie never lowers any of them.
         independent: Whether the change is the same whatever the other ties.
         classes: For an independent term, vertex labels such that the change depends only on the
             labels of the two ends. Neighbouring labels should mean similar changes.
@@ -103,6 +104,7 @@ class Term:
     empty: ArrayLike = 0.0
     minimum: ArrayLike = -np.inf
     maximum: ArrayLike = np.inf
+    increasing: bool = False
     independent: bool = False
     classes: Ints | None = None
     hints: Sequence[str] = ()

@@ -14,7 +14,7 @@ from ergmx_core.arrays import Dyads, Floats, Ints, Mask, joined, ranges
 from ergmx_core.convert import as_network
 from ergmx_core.counting import count, per_statistic
 from ergmx_core.dyads import DyadSet
-from ergmx_core.errors import ArgumentTypeError, FormulaError
+from ergmx_core.errors import ArgumentError, ArgumentTypeError, FormulaError
 from ergmx_core.folding import Folding, fold
 from ergmx_core.formula.build import build_constraints, build_terms
 from ergmx_core.formula.scope import Scope
@@ -104,6 +104,26 @@ class Model:
         """The model in which only these dyads may change."""
         return replace(self, constraints=(*self.constraints, Constraint(free)))
 
+    def with_ties(self, ties: Dyads) -> "Model":
+        """The model for a fully observed network with these ties, which must be an allowed one."""
+        network = replace(self.network, ties=ties, missing=ties[:0], tie_attrs={})
+        return replace(self, network=network)
+
+    def observed_part(self) -> "Model":
+        """The model in which the missing dyads stay empty."""
+        missing = self.network.missing
+        return self.restricted(self.free_dyads.without(missing)) if len(missing) else self
+
+    def independent_part(self) -> "Model":
+        """The model without its dependent terms."""
+        return self._with_terms([term for term in self.terms if term.independent])
+
+    def _with_terms(self, terms: Sequence[Term]) -> "Model":
+        """A copy with other terms, of which the foldable ones must be the same."""
+        model = replace(self, terms=tuple(terms))
+        model.__dict__.update(free_dyads=self.free_dyads, folding=self.folding)
+        return model
+
     @cached_property
     def folding(self) -> Folding:
         return fold(self.network, [t for t in self.terms if _foldable(t)], self.free_dyads)
@@ -180,6 +200,12 @@ class Model:
             row, column = row + len(block), column + len(part)
         return jacobian
 
+    @staticmethod
+    def check_decays(parameters: Sequence[Parameter], values: Floats) -> None:
+        for parameter, value in zip(parameters, values, strict=True):
+            if parameter.reach < np.inf and not np.isfinite(value):
+                raise ArgumentError(f"{parameter.name} must be finite.")
+
     def near(self, theta: Floats) -> "Model":
         """The model to sample with at these parameters. See `Curve.near`."""
         if not self.curved:
@@ -188,9 +214,7 @@ class Model:
             replace(t.curve.near(part), offsets=t.offsets, source=t.source) if t.curve else t
             for t, part in self._split(theta)
         ]
-        model = replace(self, terms=tuple(terms))
-        model.__dict__["folding"] = self.folding  # no curved term is folded, so it is the same
-        return model
+        return self._with_terms(terms)
 
 
 def _foldable(term: Term) -> bool:

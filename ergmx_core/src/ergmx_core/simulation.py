@@ -13,7 +13,7 @@ from ergmx_core.arrays import Dyads, Floats, unique_dyads
 from ergmx_core.chains import DEFAULT_CHAINS, Chains, Draws, Runaway
 from ergmx_core.checks import named_vector, one_of, resolve_seed, whole_number
 from ergmx_core.convert import as_graph
-from ergmx_core.errors import ArgumentError, ErgmWarning
+from ergmx_core.errors import ErgmWarning
 from ergmx_core.independent import MAX_TIES, draw_independent, too_many_ties
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import Model, build_model
@@ -106,9 +106,7 @@ def simulate_model(
     wants_stats = one_of("output", output, ("network", "stats")) == "stats"
     burnin = None if burnin is None else whole_number("burnin", burnin, 0)
     interval = None if interval is None else whole_number("interval", interval, 1)
-    for parameter, value in zip(model.parameters, theta, strict=True):
-        if parameter.reach < np.inf and not np.isfinite(value):
-            raise ArgumentError(f"{parameter.name} must be finite.")
+    model.check_decays(model.parameters, theta)
     stream = np.random.SeedSequence(resolve_seed(seed))
     local = model.near(theta)
     distribution = Distribution(local.eta(theta))

@@ -6,7 +6,6 @@ at the bound are kept. That is exact for any coefficient, which is tuned to keep
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 
@@ -29,16 +28,18 @@ class Walls:
     sign: Floats
     bound: Floats
     strength: Floats
+    frozen: bool = False
 
-    @classmethod
-    def of(cls, model: Model, coef: Floats, earlier: "Walls | None" = None) -> Self:
+    @staticmethod
+    def of(model: Model, coef: Floats, earlier: "Walls | None" = None) -> "Walls":
+        """The walls that these coefficients call for. If `earlier` has them, it keeps its tuning."""
         bound = np.where(coef < 0, *model.bounds)
-        dependent = model.statistics_of([not term.independent for term in model.terms])
-        held = np.flatnonzero(np.isinf(coef) & np.isfinite(bound) & dependent)
-        strength = np.full(len(held), 3.0)
+        # Where dyads change one at a time, an independent term just fixes some of them.
+        harmless = model.statistics_of([t.independent and model.has_free_toggles for t in model.terms])
+        held = np.flatnonzero(np.isinf(coef) & np.isfinite(bound) & ~harmless)
         if earlier is not None and np.array_equal(earlier.statistic, held):
-            strength = earlier.strength
-        return cls(held, np.sign(coef[held]), bound[held], strength)
+            return earlier
+        return Walls(held, np.sign(coef[held]), bound[held], np.full(len(held), 3.0))
 
     def soften(self, coef: Floats) -> Floats:
         finite = coef.copy()

@@ -92,8 +92,9 @@ def edgecov(net: Network, x: Pairs, attrname: Text | None = None) -> Term:
 
     A graph gives 1 for each of its ties, or the edge attribute `attrname`.
     """
-    kernel = partial(PairMatrix, x.matrix(attrname))
-    return Term([f"edgecov.{attrname or x.name}"], kernel, independent=True)
+    matrix, name = x.matrix(attrname), f"edgecov.{attrname or x.name}"
+    minimum = 0 if (matrix.data >= 0).all() else -np.inf
+    return Term([name], partial(PairMatrix, matrix), minimum=minimum, independent=True)
 
 
 @TERMS()

@@ -71,6 +71,7 @@ class Variant:
             empty=np.outer(sizes, values[0]).ravel(),
             minimum=np.outer(sizes, values.min(axis=0)).ravel(),
             maximum=np.outer(sizes, values.max(axis=0)).ravel(),
+            increasing=bool((steps >= 0).all()),
         )
 
 
@@ -213,5 +214,5 @@ def concurrent(net: Network, by: Attribute | None = None, levels: Levels | None 
 def twopath(net: Network) -> Term:
     """The number of paths of two ties between distinct vertices."""
     if net.directed:
-        return Term(["twopath"], DirectedTwoPaths, minimum=0)
+        return Term(["twopath"], DirectedTwoPaths, minimum=0, increasing=True)
     return PLAIN.tabulate(net, ["twopath"], _binomials(PLAIN.largest(net), np.array([2])))

@@ -19,7 +19,7 @@ def count_ends(names: list[str], categories: Categories, side: int) -> Term:
     """Per level, the tails (OUT), heads (IN) or both ends of ties at vertices of that level."""
     codes, none = categories.codes, np.full_like(categories.codes, -1)
     kernel = partial(EndSlots, codes if side & OUT else none, codes if side & IN else none)
-    return Term(names, kernel, independent=True, classes=codes)
+    return Term(names, kernel, minimum=0, independent=True, classes=codes)
 
 
 def _declare_factor(name: str, ends: str, side: int, mode: int | None = None) -> None:
@@ -70,7 +70,7 @@ def nodematch(
     name = f"nodematch.{attr.name}"
     names = [f"{name}.{label}" for label in chosen.labels] if diff else [name]
     kernel = partial(EndSlots, chosen.codes, chosen.codes, match=True, pooled=not diff)
-    return Term(names, kernel, independent=True, classes=chosen.codes)
+    return Term(names, kernel, minimum=0, independent=True, classes=chosen.codes)
 
 
 @TERMS(DIRECTED)
@@ -96,4 +96,4 @@ def mutual(
         names = [f"mutual.{attr.name}"] if pooled else [f"{stem}.{x}" for x in chosen.labels]
         codes = chosen.codes
     kernel = partial(EndSlots, codes, codes, match=by is None, mutual=True, pooled=pooled)
-    return Term(names, kernel, minimum=0, hints=[RECIPROCITY])
+    return Term(names, kernel, minimum=0, increasing=True, hints=[RECIPROCITY])

@@ -117,7 +117,7 @@ class _Matrix:
         both_ways = not (net.directed or self.symmetric)
         kernel = partial(MixingTable, self.rows.codes, self.columns.codes, slots, both_ways)
         classes = (self.rows.codes + 1) * (len(columns) + 1) + self.columns.codes
-        return Term(names, kernel, independent=True, classes=classes)
+        return Term(names, kernel, minimum=0, independent=True, classes=classes)
 
 
 @TERMS()

@@ -60,6 +60,7 @@ class _Sum:
             empty=on_pairs * n_pairs * values[0],
             minimum=n_pairs * np.minimum(values.min(axis=0), 0),
             maximum=n_pairs * np.maximum(values.max(axis=0), 0),
+            increasing=on_ties >= 0 and bool((np.diff(values, axis=0, prepend=0) >= 0).all()),
             hints=[CLOSURE] * bool(on_ties) + [RECIPROCITY] * (self.type == "RTP"),
         )
 

@@ -59,7 +59,7 @@ def _triangles(
     if within and diff:
         names = [f"{names[0]}.{label}" for label in within.labels]
     kernel = partial(Triangles, weight, within.codes if within else members(net), not diff)
-    return Term(names, kernel, minimum=0, hints=[CLOSURE])
+    return Term(names, kernel, minimum=0, increasing=True, hints=[CLOSURE])
 
 
 @TERMS(aliases=["triangles"], family="triangle")
@@ -150,5 +150,6 @@ def cycle(net: Network, k: Counts, semi: Flag = False) -> Term:
         [f"{'semi' * semi}cycle{length}" for length in k],
         partial(Cycles, net.n, slots, semi),
         minimum=0,
+        increasing=True,
         hints=[CLOSURE] * (3 in k) + [RECIPROCITY] * (2 in k),
     )

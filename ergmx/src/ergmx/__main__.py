@@ -1,0 +1,5 @@
+import sys
+
+from ergmx.cli import main
+
+sys.exit(main())

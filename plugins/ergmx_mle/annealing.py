@@ -1,0 +1,1 @@
+anneal=None

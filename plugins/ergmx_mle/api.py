@@ -1,0 +1,80 @@
+"""The functions that users call."""
+
+import warnings
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+
+from ergmx_core.checks import one_of, resolve_seed
+from ergmx_core.errors import ErgmWarning
+from ergmx_core.interfaces import FitRequest
+from ergmx_core.model import build_model
+from ergmx_core.registry import Registry, default_registry
+from ergmx_core.runner import ProgressOption, Runner
+from ergmx_mle.control import Control
+from ergmx_mle.fit import Fit
+
+
+def ergm(
+    network: Any,
+    formula: str,
+    *,
+    constraints: str | None = None,
+    offset_coef: Any = None,
+    target_stats: Any = None,
+    estimate: str = "MLE",
+    init: Any = None,
+    eval_loglik: bool = True,
+    control: Control | Mapping[str, Any] | None = None,
+    seed: int | np.random.Generator | None = None,
+    n_jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: ProgressOption = None,
+    data: Mapping[str, Any] | None = None,
+    directed: bool | None = None,
+    bipartite: bool | str | None = None,
+    registry: Registry | None = None,
+) -> Fit:
+    """Fit an exponential-family random graph model.
+
+    Args:
+        network: An igraph or NetworkX graph, or a matrix. See `as_network`, which also explains
+            `directed` and `bipartite`.
+        formula: The terms, as in R: ``"edges + nodematch('Grade') + gwesp(0.5, fixed=TRUE)"``.
+        constraints: Limits on the sample space, as in R: ``"bd(maxout=4)"``.
+        offset_coef: The coefficients of the terms wrapped in ``offset()``.
+        target_stats: Statistics to fit instead of the network's own, in order or by name.
+        estimate: ``"MLE"``, ``"MPLE"``, ``"CD"``, or the name of another registered fitter.
+        init: Where a Monte Carlo fit starts: ``"MPLE"``, ``"CD"``, coefficients or an earlier fit.
+        eval_loglik: Whether a Monte Carlo fit also estimates its log-likelihood.
+        seed: The same seed gives the same numbers, whatever `n_jobs` and `executor` are.
+        n_jobs: The number of threads; by default one per core.
+        executor: A ``concurrent.futures.Executor`` to run the chains on instead.
+        progress: True or False for a bar, or a function to call with each `Progress`.
+        data: Objects that the formula refers to by name.
+        registry: The plugins to use; by default all that are installed.
+
+    Raises:
+        DegeneracyError: If no coefficients give networks like the observed one.
+    """
+    registry = registry or default_registry()
+    fitter = registry.fitters[one_of("estimate", estimate, list(registry.fitters))]
+    model = build_model(
+        network,
+        formula,
+        constraints=constraints,
+        data=data,
+        directed=directed,
+        bipartite=bipartite,
+        registry=registry,
+    )
+    with Runner(n_jobs, executor, progress) as runner:
+        options = offset_coef, target_stats, init, eval_loglik, control
+        fit = fitter.build(FitRequest(model, runner, resolve_seed(seed), *options))
+    if isinstance(fit, Fit):
+        unconverged = [] if fit.converged else [f"The fit did not converge: {fit.problem}."]
+        for message in (*fit.alerts, *unconverged):
+            warnings.warn(message, ErgmWarning, stacklevel=2)
+    return fit

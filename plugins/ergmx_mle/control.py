@@ -1,0 +1,54 @@
+"""The settings of a Monte Carlo fit."""
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from ergmx_core.chains import DEFAULT_CHAINS
+from ergmx_core.checks import whole_number
+from ergmx_core.errors import ArgumentError, ArgumentTypeError, suggestion
+
+
+@dataclass(frozen=True)
+class Control:
+    """How precise a fit must be, and how long it may try. A dict of these fields serves too.
+
+    Attributes:
+        mcse: The largest Monte Carlo error of any coefficient, in its standard errors.
+        loglik_mcse: The largest Monte Carlo error of the log-likelihood. By default 0.2, or on
+            large networks 1% of the log-likelihood ratio's own sampling deviation.
+        n_chains: The number of chains. It changes the random numbers, unlike ``n_jobs``.
+        max_iterations: The most coefficients to try.
+        max_sweeps: The most steps for one sample, as a multiple of the number of ties.
+        min_interval: The fewest steps between draws. There is rarely a reason to raise it.
+    """
+
+    mcse: float = 0.05
+    loglik_mcse: float | None = None
+    n_chains: int = DEFAULT_CHAINS
+    max_iterations: int = 60
+    max_sweeps: int = 2_000_000
+    min_interval: int = 1
+
+    def __post_init__(self) -> None:
+        for name in ("mcse", "loglik_mcse"):
+            value = getattr(self, name)
+            optional = value is None and name == "loglik_mcse"
+            if not (optional or (isinstance(value, numbers.Real) and float(value) > 0)):
+                raise ArgumentError(f"{name} must be a positive number, not {value!r}.")
+        object.__setattr__(self, "n_chains", whole_number("n_chains", self.n_chains, 1, 1024))
+        for name in ("max_iterations", "max_sweeps", "min_interval"):
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), 1))
+
+
+def as_control(control: Any) -> Control:
+    if isinstance(control, Control):
+        return control
+    if not isinstance(control, Mapping | None):
+        raise ArgumentTypeError("control must be an ergmx.Control or a dict of its fields.")
+    known = [field.name for field in fields(Control)]
+    for name in control or {}:
+        if name not in known:
+            raise ArgumentError(f"control has no setting '{name}'. {suggestion(str(name), known)}")
+    return Control(**(control or {}))

@@ -1,0 +1,190 @@
+"""Logistic regression, with the cases in which it has no finite maximum.
+
+It gives the exact MLE of a dyad-independent model, the MPLE, and the contrastive divergence
+estimate. They differ only in their designs.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ergmx_core.arrays import Floats, Mask
+from ergmx_core.errors import ArgumentError
+from ergmx_core.folding import log_odds
+from ergmx_core.model import Model
+from ergmx_mle.design import Design, Rows
+from ergmx_mle.estimate import Estimate
+from ergmx_mle.newton import Local, Maximum, dependencies, maximize
+
+# When Newton's method has converged, a row whose log odds still move is on its way to infinity.
+_STILL_MOVING = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """Rows at some parameters. `slope` is the derivative of `logit` in each of them."""
+
+    rows: Rows
+    logit: Floats
+    slope: Any
+
+    @property
+    def open(self) -> Mask:
+        """The rows that no infinite coefficient has decided."""
+        return np.isfinite(self.logit)
+
+    def gram(self, weight: Floats) -> Floats:
+        product = self.slope.T @ (self.slope * weight[:, None])
+        return product.toarray() if sparse.issparse(product) else product
+
+    def overruled(self) -> Floats:
+        """The part of the statistics in which the network departs from the decided rows."""
+        rows = self.rows
+        return self.slope.T @ (rows.ties * (self.logit == -np.inf) - rows.gaps * (self.logit == np.inf))
+
+
+class Logistic:
+    """
+    Args:
+        design_of: Makes the design for a model. A curved one needs a new design at each decay.
+        shift: Target statistics minus the network's own, to fit the targets instead.
+    """
+
+    def __init__(
+        self, model: Model, design_of: Callable[[Model], Design], shift: Floats | None = None
+    ) -> None:
+        self._model, self._design_of, self._shift = model, design_of, shift
+        self._decays = np.array([p.reach < np.inf for p in model.parameters], bool)
+        self._built_at: Floats | None = None
+
+    def _parts(self, theta: Floats) -> Iterator[_Part]:
+        if self._built_at is None or not np.array_equal(self._built_at, theta[self._decays]):
+            self._local, self._built_at = self._model.near(theta), theta[self._decays]
+            self._design = self._design_of(self._local)
+        eta = self._local.eta(theta)
+        jacobian = np.nan_to_num(self._local.jacobian(theta), posinf=0, neginf=0) if self._model.curved else None
+        for rows in self._design:
+            slope = rows.changes if jacobian is None else rows.changes @ jacobian
+            yield _Part(rows, log_odds(rows.changes, eta) + rows.offset, slope)
+
+    def _excess(self, theta: Floats) -> Floats:
+        """What the target statistics ask of the open rows beyond the network's own ties."""
+        if self._shift is None:
+            return np.zeros(len(theta))
+        return self._shift + sum(part.overruled() for part in self._parts(theta))
+
+    def at(self, theta: Floats) -> Local:
+        gradient = self._excess(theta)
+        value = float(gradient @ np.where(np.isfinite(theta), theta, 0))
+        information = np.zeros((len(theta), len(theta)))
+        for part in self._parts(theta):
+            ties, gaps = part.rows.ties * part.open, part.rows.gaps * part.open
+            logit = np.where(part.open, part.logit, 0)
+            minus_log_gap = np.logaddexp(0, logit)
+            minus_log_tie = np.logaddexp(0, -logit)
+            tie, gap = np.exp(-minus_log_tie), np.exp(-minus_log_gap)
+            value -= ties @ minus_log_tie + gaps @ minus_log_gap
+            gradient = gradient + part.slope.T @ (ties * gap - gaps * tie)
+            information += part.gram((ties + gaps) * tie * gap)
+        return Local(theta, value, gradient, information)
+
+    def n_open(self, theta: Floats) -> int:
+        """The number of dyads that the fit rests on."""
+        return int(sum((p.rows.ties + p.rows.gaps) @ p.open for p in self._parts(theta)))
+
+    def gram(self, theta: Floats, step: Floats | None = None) -> Floats:
+        """The open rows' sums of squares and products, without the rows that `step` moves."""
+        gram = np.zeros((len(theta), len(theta)))
+        for part in self._parts(theta):
+            still = True if step is None else np.abs(part.slope @ step) < _STILL_MOVING
+            gram += part.gram(1.0 * (part.open & still))
+        return gram
+
+    def fit(self, estimate: Estimate, constrained: bool = False) -> Maximum:
+        """Update the estimate: bounds first, then redundancy, then the maximum over the rest."""
+        while self._fix_bounds(estimate):
+            pass
+        self._drop(estimate, estimate.linear, constrained)
+        found = self._maximize(estimate, estimate.free & estimate.linear)
+        if self._follow_to_infinity(estimate, found.step):
+            found = self._maximize(estimate, estimate.free & estimate.linear)
+        if (estimate.free & ~estimate.linear).any():
+            # A decay has an effect only once its term's coefficient has left 0.
+            self._drop(estimate, ~estimate.linear, constrained)
+            found = self._maximize(estimate, estimate.free)
+        return found
+
+    def _drop(self, estimate: Estimate, among: Mask, constrained: bool) -> None:
+        candidates = estimate.free & (among | estimate.linear)
+        estimate.drop(dependencies(self.gram(estimate.theta), candidates), constrained)
+
+    def _maximize(self, estimate: Estimate, free: Mask) -> Maximum:
+        found = maximize(self.at, estimate.theta, free, estimate.parameters)
+        if self._shift is not None and not found.converged:
+            raise _impossible(estimate.names(np.flatnonzero(free)))
+        estimate.theta = found.at.theta.copy()
+        return found
+
+    def _fix_bounds(self, estimate: Estimate) -> bool:
+        """Find the statistics that no change of the open rows could lower, or raise."""
+        excess = self._excess(estimate.theta)
+        down, up, size = excess.copy(), -excess, np.zeros(len(excess))
+        for part in self._parts(estimate.theta):
+            ties, gaps = part.rows.ties * part.open, part.rows.gaps * part.open
+            positive, negative = (abs(part.slope) + part.slope).T / 2, (abs(part.slope) - part.slope).T / 2
+            down += positive @ ties + negative @ gaps
+            up += positive @ gaps + negative @ ties
+            size += (positive + negative) @ (ties + gaps)
+        # Sums that cancel a target's excess are not exact.
+        slack = 1e-14 * size + 1e-12 * np.abs(excess)
+        among = estimate.free & estimate.linear
+        if (beyond := among & (np.minimum(down, up) < -slack)).any():
+            raise _impossible(estimate.names(np.flatnonzero(beyond)))
+        lowest, highest = among & (down <= slack), among & (up <= slack)
+        estimate.fix_at_bound(lowest & ~highest, -1)
+        estimate.fix_at_bound(highest & ~lowest, 1)
+        return bool((lowest != highest).any())
+
+    def _follow_to_infinity(self, estimate: Estimate, step: Floats) -> bool:
+        """Handle a combination of statistics at its bound, which Newton's last step points along.
+
+        The coefficients go far enough to decide the rows concerned. Those that the other rows
+        cannot tell apart are then fixed, so that their estimable combinations are still fitted.
+        """
+        among = estimate.free & estimate.linear
+        loose = dependencies(self.gram(estimate.theta, step), among)
+        if not loose:
+            return False
+        estimate.theta += 15 * step
+        involved = np.any([combination != 0 for combination in loose.values()], axis=0)
+        involved[list(loose)] = True
+        estimate.free[list(loose)] = False
+        direction = np.where(involved, step, 0) / np.abs(step[involved]).max()
+        direction[np.abs(direction) < 1e-14] = 0
+        for at in np.flatnonzero(involved).tolist():
+            estimate.shown[at] = np.copysign(np.inf, step[at]) if direction[at] else np.nan
+        estimate.alerts.append(
+            f"{estimate.names(np.flatnonzero(involved))} have no finite estimates: together they "
+            "predict some dyads perfectly, as when no tie crosses groups or a reference level has "
+            f"none, and {estimate.describe(direction)} is as large as it can be."
+            + _estimable(estimate, loose, involved)
+        )
+        return True
+
+
+def _estimable(estimate: Estimate, loose: dict[int, Floats], involved: Mask) -> str:
+    """The combinations of runaway coefficients that do have estimates."""
+    sums = []
+    for at in np.flatnonzero(involved & estimate.free)[:3]:
+        weights = 1.0 * (np.arange(len(involved)) == at)
+        weights[list(loose)] = [combination[at] for combination in loose.values()]
+        value = weights[involved] @ estimate.theta[involved]
+        sums.append(f"{estimate.describe(weights)} = {value:.4f}")
+    return f" Only combinations are estimable: in this regression {'; '.join(sums)}." if sums else ""
+
+
+def _impossible(names: str) -> ArgumentError:
+    return ArgumentError(f"The target statistics are impossible: no network has these values of {names}.")

@@ -1,0 +1,230 @@
+"""The Monte Carlo maximum likelihood estimate.
+
+Short samples steer trust-region steps towards the maximum. A step that the next sample shows to be
+a loss, or that sends the chains off to dense networks, is taken back. Near the maximum one sample
+is extended until the estimate's Monte Carlo error is small enough.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ergmx_core.arrays import Floats
+from ergmx_core.chains import Draws, Runaway
+from ergmx_core.interfaces import Distribution
+from ergmx_core.model import Model
+from ergmx_mle.control import Control
+from ergmx_mle.estimate import Estimate
+from ergmx_mle.failures import chains_disagree, degeneracy, no_finite_estimate
+from ergmx_mle.newton import Local, maximize
+from ergmx_mle.sampling import Sources
+from ergmx_mle.surface import Surface
+from ergmx_mle.trust import TrustRegion
+
+# Effective sizes of the slowest statistic.
+_STEERING_SIZE = 20
+_FINAL_SIZE = 100
+_STEERING_SWEEPS = 20_000
+_PATIENCE_SWEEPS = 320_000
+
+_FIRST_RADIUS = 3.0
+_NEAR = 1.5
+_MAX_SETBACKS = 10
+# The Monte Carlo error is itself an estimate, so aim below the tolerance.
+_MARGIN = 0.8
+
+DistributionOf = Callable[[Model, Floats], Distribution]
+
+
+def ergm_distribution(local: Model, theta: Floats) -> Distribution:
+    return Distribution(local.eta(theta))
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """What the chains showed at one set of parameters."""
+
+    sources: Sources
+    draws: list[Draws]
+    settled: bool
+    surface: Surface
+    region: TrustRegion
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """
+    Attributes:
+        covariance: Of the free parameters, without the Monte Carlo part.
+        problem: Why the fit did not converge, if it did not.
+    """
+
+    theta: Floats
+    covariance: Floats
+    mc_variance: Floats
+    visit: Visit
+    iterations: int
+    problem: str = ""
+
+
+class MonteCarloSearch:
+    """
+    Args:
+        estimate: The start, and which parameters are free.
+        curvature: A rough information matrix at the observed network, such as the MPLE's.
+        distribution_of: The law at given parameters. It must be an exponential family in them.
+    """
+
+    def __init__(
+        self,
+        sources: Sources,
+        estimate: Estimate,
+        curvature: Floats,
+        control: Control,
+        distribution_of: DistributionOf = ergm_distribution,
+    ) -> None:
+        self._start, self._estimate, self._curvature = sources, estimate, curvature
+        self._control, self._distribution_of = control, distribution_of
+        self._best: Visit | None = None
+        self._radius, self._setbacks, self._boundary_signs = _FIRST_RADIUS, 0, 0
+        self._size, self._sweeps = _STEERING_SIZE, _STEERING_SWEEPS
+
+    def run(self) -> Outcome:
+        theta = self._estimate.theta
+        for iteration in range(1, self._control.max_iterations + 1):
+            self._iteration = iteration
+            sources = (self._best.sources if self._best else self._start).branch()
+            sources.chains[0].runner.begin(f"Iteration {iteration}")
+            try:
+                result = self._iterate(sources, theta)
+            except Runaway:
+                result = self._retreat(theta, sources)
+            if isinstance(result, Outcome):
+                return result
+            theta = result
+        if self._best is None:
+            raise degeneracy(None, sources)
+        return self._unfinished(f"it reached the limit of {iteration} iterations")
+
+    def _iterate(self, sources: Sources, theta: Floats) -> Outcome | Floats:
+        """Sample at `theta`, and either finish or give the parameters to try next."""
+        visit = self._visit(sources, theta)
+        if self._best and not self._is_progress(self._best, visit):
+            return self._retreat(theta, sources)
+        self._best = visit
+        noise = np.sqrt(visit.region.moving.sum() / (2 * visit.draws[0].effective_size))
+        if visit.region.distance > _NEAR + min(noise, 2):
+            self._size = _STEERING_SIZE
+        elif not visit.settled:
+            if self._sweeps >= min(_PATIENCE_SWEEPS * self._size / _STEERING_SIZE, self._control.max_sweeps):
+                return self._unfinished("the chains mix too slowly")
+            self._sweeps *= 4
+        elif self._size == _STEERING_SIZE:
+            self._size, self._sweeps = _FINAL_SIZE, 4 * self._sweeps
+        elif outcome := self._refine(visit):
+            return outcome
+        return theta + self._best.region.step(self._radius)
+
+    def _visit(self, sources: Sources, theta: Floats) -> Visit:
+        draws, settled = [], True
+        for model, chains in zip(sources.models, sources.chains, strict=True):
+            local = model.near(theta)
+            chains.aim(local, self._distribution_of(local, theta))
+            sample, done = chains.settle(self._size, min(self._sweeps, self._control.max_sweeps))
+            draws.append(sample)
+            settled &= done
+        return self._assess(sources, theta, draws, settled)
+
+    def _assess(self, sources: Sources, theta: Floats, draws: list[Draws], settled: bool) -> Visit:
+        local = sources.chains[0].model
+        observed = draws[1].stats if len(draws) > 1 else sources.observed(local)[None, None]
+        surface = Surface(local, theta, draws[0].stats, observed)
+        return Visit(sources, draws, settled, surface, self._region(surface.at(theta), surface.spread()))
+
+    def _region(self, local: Local, spread: Floats) -> TrustRegion:
+        metric = (spread + self._curvature) / 2
+        return TrustRegion(local, metric, self._estimate.free, self._estimate.parameters)
+
+    def _is_progress(self, before: Visit, after: Visit) -> bool:
+        """Judge a step by the slopes along it at its two ends, and adapt the radius."""
+        step = self._difference(after.surface.theta, before.surface.theta)
+        first, last = step @ before.region.local.gradient, step @ after.region.local.gradient
+        length = before.region.length(step)
+        if length > 0.9 * self._radius and last > 0:
+            self._radius *= 2
+        return (first + last) / 2 > -0.5 * (1 + length)
+
+    def _difference(self, theta: Floats, other: Floats) -> Floats:
+        return np.subtract(theta, other, out=np.zeros(len(theta)), where=self._estimate.free)
+
+    def _retreat(self, theta: Floats, failed: Sources) -> Floats:
+        self._setbacks += 1
+        best = self._best
+        if self._setbacks > _MAX_SETBACKS:
+            raise degeneracy(best and best.draws[0], failed)
+        if best is not None:
+            length = best.region.length(self._difference(theta, best.surface.theta))
+            if length > 0:
+                self._radius = length / 3
+                return best.surface.theta + best.region.step(self._radius)
+            self._best, self._size = None, _STEERING_SIZE
+        # There is no good sample to go back to, so make the dense networks less likely.
+        chains = max(failed.chains, key=lambda each: len(each.densest))
+        stats = chains.model.statistics(chains.densest)[None, None]
+        away = Surface(chains.model, theta, stats, failed.observed(chains.model)[None, None])
+        return theta + self._region(away.at(theta), self._curvature).step(2.0**self._setbacks / 2)
+
+    def _refine(self, visit: Visit) -> Outcome | None:
+        """Extend the sample until the estimate is precise, unless it proves to lie too far off."""
+        estimate, least_efficiency = self._estimate, 0.6
+        while True:
+            surface, self._best = visit.surface, visit
+            found = maximize(surface.at, surface.theta, estimate.free, estimate.parameters, 25)
+            if self._is_on_boundary(visit, found.at):
+                return None
+            if not found.converged or surface.efficiency(found.at.theta) < least_efficiency:
+                return None
+            outcome, variances = self._outcome(visit, found.at)
+            excess = variances / outcome.covariance.diagonal() / (_MARGIN * self._control.mcse) ** 2
+            if excess.sum(axis=0).max(initial=0) <= 1:
+                return outcome
+            if visit.draws[0].steps >= self._control.max_sweeps * visit.sources.chains[0].sweep:
+                return self._unfinished("the chains mix too slowly to reach the precision asked for")
+            visit, least_efficiency = self._extended(visit, excess.max(axis=1)), 0.35
+
+    def _extended(self, visit: Visit, excess: Floats) -> Visit:
+        """Lengthen each sample, at least cost, until their excess variances add up to 1."""
+        steps = np.array([draws.steps for draws in visit.draws])
+        excess = excess[: len(steps)]
+        factors = 1.1 * np.sqrt(excess / steps) * np.sqrt(excess * steps).sum()
+        draws = [
+            chains.extend(sample, min(factor, 5)) if factor > 1.02 else sample
+            for chains, sample, factor in zip(visit.sources.chains, visit.draws, factors, strict=True)
+        ]
+        return self._assess(visit.sources, visit.surface.theta, draws, True)
+
+    def _is_on_boundary(self, visit: Visit, maximum: Local) -> bool:
+        """Whether no draw lies beyond the data in some direction. If that persists, none can."""
+        sizes, directions = visit.region.principal(maximum.information)
+        if not len(sizes) or sizes[0] > 1e-5:
+            return False
+        if visit.surface.efficiency(maximum.theta) > 0.3:
+            self._boundary_signs += 1
+        if self._boundary_signs >= 3:
+            direction = np.zeros(len(maximum.theta))
+            direction[visit.region.moving] = directions[:, 0]
+            raise no_finite_estimate(self._estimate, direction, self._curvature, visit.surface.model)
+        return True
+
+    def _outcome(self, visit: Visit, at: Local, problem: str = "") -> tuple[Outcome, Floats]:
+        covariance, variances = visit.surface.errors(at, self._estimate.free)
+        outcome = Outcome(at.theta, covariance, variances.sum(axis=0), visit, self._iteration, problem)
+        return outcome, variances
+
+    def _unfinished(self, reason: str) -> Outcome:
+        best = self._best
+        assert best is not None
+        if self._setbacks > _MAX_SETBACKS / 2 or chains_disagree(best.draws[0]):
+            raise degeneracy(best.draws[0], best.sources)
+        return self._outcome(best, best.region.local, reason)[0]

@@ -1,0 +1,110 @@
+"""Maximising a log-likelihood, and the linear algebra around it. Units never matter here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ergmx_core.arrays import Floats, Mask
+from ergmx_core.interfaces import Parameter
+
+_CONVERGED_GAIN = 1e-10
+_UNBOUNDED = 1e13
+# A column is a combination of others if they leave less than this share of its sum of squares.
+_DEPENDENT = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Local:
+    """A log-likelihood at one point, with its gradient and information for all the parameters."""
+
+    theta: Floats
+    value: float
+    gradient: Floats
+    information: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    """`step` is the last one taken. It stays large where the maximum lies at infinity."""
+
+    at: Local
+    step: Floats
+    converged: bool
+
+
+def block(matrix: Floats, chosen: Mask) -> Floats:
+    return matrix[np.ix_(chosen, chosen)]
+
+
+def inverse(matrix: Floats) -> Floats:
+    """The inverse of an information matrix. Directions without information get a huge variance."""
+    scale = _scale(matrix)
+    values, vectors = np.linalg.eigh(matrix / np.outer(scale, scale))
+    vectors = vectors / scale[:, None]
+    return vectors / np.maximum(np.abs(values), 1e-15) @ vectors.T
+
+
+def _scale(matrix: Floats) -> Floats:
+    size = np.sqrt(np.abs(matrix.diagonal()))
+    return np.where(size > 1e-140, size, 1)
+
+
+def movable(local: Local, free: Mask, parameters: Sequence[Parameter]) -> Mask:
+    """The free parameters, less those that press against their lower limit."""
+    at_limit = local.theta <= np.array([parameter.lower for parameter in parameters])
+    return free & ~(at_limit & (local.gradient < 0))
+
+
+def within_limits(theta: Floats, step: Floats, parameters: Sequence[Parameter]) -> Floats:
+    """The step, shortened to the parameters' reach and stopped at their lower limits."""
+    reach, lower = np.array([(p.reach, p.lower) for p in parameters]).reshape(-1, 2).T
+    step = step / max(1, (np.abs(step) / reach).max(initial=0))
+    limited = np.isfinite(lower) & (step != 0)
+    step[limited] = np.maximum(step[limited], lower[limited] - theta[limited])
+    return step
+
+
+def maximize(
+    objective: Callable[[Floats], Local],
+    start: Floats,
+    free: Mask,
+    parameters: Sequence[Parameter],
+    max_iterations: int = 100,
+) -> Maximum:
+    """Newton's method over the free parameters, halving any step that does not climb."""
+    here, step = objective(start), np.zeros(len(start))
+    for _ in range(max_iterations):
+        moving = movable(here, free, parameters)
+        step = np.zeros(len(start))
+        step[moving] = inverse(block(here.information, moving)) @ here.gradient[moving]
+        promised = step[moving] @ here.gradient[moving]
+        step = within_limits(here.theta, step, parameters)
+        for _ in range(70):
+            trial = objective(here.theta + step)
+            if trial.value >= here.value - 1e-12 * (1 + abs(here.value)):
+                break
+            step = step / 2
+        else:
+            break
+        here = trial
+        if promised < _CONVERGED_GAIN or here.value > _UNBOUNDED:
+            return Maximum(here, step, promised < _CONVERGED_GAIN)
+    return Maximum(here, step, False)
+
+
+def dependencies(gram: Floats, candidates: Mask) -> dict[int, Floats]:
+    """Each candidate column that is a combination of earlier ones, with that combination."""
+    scale = _scale(gram)
+    unit = gram / np.outer(scale, scale)
+    found = {}
+    whiten = np.zeros_like(unit)  # its rows turn the columns kept so far into orthonormal ones
+    for column in np.flatnonzero(candidates).tolist():
+        along = whiten @ unit[column]
+        combination, left = along @ whiten, unit[column, column] - along @ along
+        if left > _DEPENDENT * (1 + combination @ combination):
+            whiten[column] = -combination / np.sqrt(left)
+            whiten[column, column] = 1 / np.sqrt(left)
+        else:
+            found[column] = np.where(np.abs(combination) > 1e-6, combination, 0) * scale[column] / scale
+    return found

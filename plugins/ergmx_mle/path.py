@@ -1,0 +1,121 @@
+"""The log-likelihood, by integrating its slope along a line from a model where it is known.
+
+With coefficients start + u * direction, the slope in u is direction . (observed - expected
+statistics). Gauss-Legendre nodes get their own warm chains, and steps in proportion to the error
+that each would otherwise contribute. See Gelman and Meng (1998) on path sampling.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from ergmx_core.arrays import Floats
+from ergmx_core.chains import Chains, Draws
+from ergmx_core.interfaces import Distribution
+from ergmx_core.mixing import standard_error
+from ergmx_mle.control import Control
+from ergmx_mle.sampling import Sources
+
+_NODES = 8
+_MAX_PANELS = 16
+_PILOT_SIZE = 20
+_PILOT_SWEEPS = 50_000
+_ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.01
+_MARGIN = 0.9
+
+
+@dataclass(eq=False)
+class _Node:
+    """One expectation of direction . statistics, and its weight in the integral."""
+
+    chains: Chains
+    draws: Draws
+    direction: Floats
+    weight: float
+
+    def __post_init__(self) -> None:
+        series = (self.draws.stats @ self.direction)[:, :, None]
+        self.mean, self.deviation = float(series.mean()), float(series.std())
+        self.error = float(standard_error(series)[0])
+
+    def extended(self, factor: float) -> "_Node":
+        return _Node(self.chains, self.chains.extend(self.draws, factor), self.direction, self.weight)
+
+
+@dataclass(eq=False)
+class _Panel:
+    low: float
+    high: float
+    nodes: list[_Node]  # from high to low
+
+    def truncation(self) -> float:
+        """A rough bound on the quadrature's error, from how fast the Legendre series decays."""
+        points, weights = legendre.leggauss(_NODES)
+        series = legendre.legvander(points, _NODES - 1).T * weights * (np.arange(_NODES) + 0.5)[:, None]
+        sizes = np.abs(series @ [node.mean for node in self.nodes])
+        noise = np.sqrt(series**2 @ [node.error**2 for node in self.nodes])
+        tail = np.maximum(sizes - 3 * noise, 0)[-2:].max()
+        return float((self.high - self.low) * tail**2 / max(sizes[1:].max(), 1e-300) / 4)
+
+
+class Path:
+    """The log-likelihood at `end` minus that at `start`, both coefficients of the statistics.
+
+    `sources` must be warm and aimed at `end`, with any infinite dependent coefficient softened.
+    """
+
+    def __init__(self, sources: Sources, start: Floats, end: Floats, control: Control) -> None:
+        self._sources, self._start, self._control = sources, start, control
+        self._direction = np.subtract(end, start, out=np.zeros(len(end)), where=end != start)
+
+    def integrate(self) -> tuple[float, float]:
+        """The difference and its Monte Carlo error."""
+        sides = list(zip(self._sources.chains, (-1, 1), strict=False))
+        panels = [[self._panel(chains, sign, 0, 1)] for chains, sign in sides]
+        deviation = sum(abs(node.weight) * node.deviation for node in panels[0][0].nodes)
+        tolerance = self._control.loglik_mcse or max(_ABSOLUTE_ERROR, _RELATIVE_ERROR * deviation)
+        for side, (_, sign) in zip(panels, sides, strict=True):
+            self._subdivide(side, sign, tolerance / 4)
+        nodes = [node for side in panels for panel in side for node in panel.nodes]
+        nodes = self._sharpen(nodes, _MARGIN * tolerance)
+        value = sum(node.weight * node.mean for node in nodes)
+        if len(sides) == 1:
+            value += self._direction @ self._sources.observed(self._sources.chains[0].model)
+        return float(value), float(np.hypot.reduce([node.weight * node.error for node in nodes]))
+
+    def _panel(self, chains: Chains, sign: int, low: float, high: float) -> _Panel:
+        """Pilot runs, each starting where the one before it stopped."""
+        nodes = []
+        for point, weight in zip(*legendre.leggauss(_NODES), strict=True):
+            u = high - (high - low) * (point + 1) / 2
+            chains = chains.branch(self._sources.seeds.spawn(1)[0])
+            chains.aim(chains.model, Distribution(self._start + u * self._direction))
+            draws, _ = chains.settle(_PILOT_SIZE, min(_PILOT_SWEEPS, self._control.max_sweeps))
+            nodes.append(_Node(chains, draws, self._direction, sign * weight * (high - low) / 2))
+        return _Panel(low, high, nodes)
+
+    def _subdivide(self, panels: list[_Panel], sign: int, tolerance: float) -> None:
+        while len(panels) < _MAX_PANELS and sum(p.truncation() for p in panels) > tolerance:
+            worst = max(panels, key=_Panel.truncation)
+            middle = (worst.low + worst.high) / 2
+            upper = self._panel(worst.nodes[0].chains, sign, middle, worst.high)
+            panels.remove(worst)
+            panels += [upper, self._panel(upper.nodes[-1].chains, sign, worst.low, middle)]
+
+    def _sharpen(self, nodes: list[_Node], tolerance: float) -> list[_Node]:
+        """Neyman's allocation, in rounds, since a pilot's variance is only rough."""
+        while True:
+            errors = np.array([abs(node.weight) * node.error for node in nodes])
+            if np.hypot.reduce(errors) <= tolerance:
+                return nodes
+            steps = np.array([node.draws.steps for node in nodes], float)
+            factors = 1.05 * errors / np.sqrt(steps) * (errors @ np.sqrt(steps)) / tolerance**2
+            room = np.array([self._control.max_sweeps * node.chains.sweep for node in nodes]) / steps
+            factors = np.minimum(np.where(factors > 4, np.minimum(factors / 2, 8), factors), room)
+            if factors.max() <= 1.02:
+                return nodes
+            nodes = [
+                node.extended(factor) if factor > 1.02 else node
+                for node, factor in zip(nodes, factors, strict=True)
+            ]

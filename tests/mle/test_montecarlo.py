@@ -1,0 +1,155 @@
+"""Monte Carlo fits against exact enumeration and against R."""
+
+import igraph
+import numpy as np
+import pytest
+from support.definitions import make_network
+from support.enumeration import assert_matches, exact_fit, space
+from support.reference import cases, network, numbers
+
+import ergmx
+
+PRECISE = {"mcse": 0.015, "loglik_mcse": 0.015}
+FITS = {case["id"]: case for case in cases("fits")}
+SIX = [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (0, 3)]
+
+
+def fit_case(name, seed=1, **options):
+    case = FITS[name]
+    return ergmx.ergm(
+        network(case["network"]), case["formula"], constraints=case.get("constraints"), seed=seed, **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("n", "kind", "ties", "terms"),
+    [
+        (6, "undirected", SIX, ["edges", "nodematch('group')", "gwesp(0.5, fixed=TRUE)"]),
+        (6, "undirected", [*SIX, (1, 3), (1, 4), (2, 4), (4, 5), (0, 5)], ["edges", "twopath"]),
+        (6, "undirected", SIX, ["gwesp(0.5, fixed=TRUE)", "twopath"]),
+        (4, "directed", [(0, 1), (1, 0), (1, 2), (0, 2), (3, 1)], ["edges", "mutual", "transitiveties"]),
+        (6, "bipartite", [(0, 1), (0, 3), (1, 2), (2, 3), (4, 5)], ["edges", "b1star(2)"]),
+    ],
+)
+def test_estimate_and_log_likelihood_equal_enumeration(n, kind, ties, terms):
+    networks = space(n, kind)
+    stats = networks.statistics(terms)
+    exact = exact_fit(stats.dot, np.zeros(stats.shape[1]), networks.agreeing(ties, []))
+    fit = ergmx.ergm(make_network(n, kind, ties), " + ".join(terms), control=PRECISE, seed=1)
+    assert_matches(fit, exact)
+
+
+def test_a_dependent_statistic_at_its_bound_leaves_the_rest_exact():
+    networks, ties = space(6, "undirected"), [(0, 1), (1, 2), (2, 3), (0, 3), (3, 4)]
+    stats = networks.statistics(["edges", "twopath", "gwesp(0.5, fixed=TRUE)"])
+    exact = exact_fit(stats[:, :2].dot, [0, 0], networks.agreeing(ties, []), stats[:, 2] == 0)
+    fit = ergmx.ergm(make_network(6, "undirected", ties), "edges + twopath + triangle", control=PRECISE, seed=1)
+    assert fit.coef["triangle"] == -np.inf
+    assert "triangle: the statistic is at its smallest" in fit.summary()
+    assert_matches(fit, exact, slice(2))
+    assert not fit.simulate(50, output="stats", seed=1)["triangle"].any()
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_fits_agree_with_r(name):
+    reference = FITS[name]["r_ergm"] if "coef" in FITS[name]["r_ergm"] else FITS[name]["pypi_ergmx"]
+    fit = fit_case(name, control={"loglik_mcse": 1.0} if name == "dixon" else None)
+    coef, stderr = np.array(numbers(reference["coef"])), np.array(reference["se"])
+    finite = np.isfinite(coef)
+    assert list(fit.coef.index) == reference["names"]
+    assert np.array_equal(fit.coef[~finite], coef[~finite])
+    assert (np.abs(fit.coef[finite] - coef[finite]) < 0.25 * stderr[finite]).all()
+    assert fit.stderr[finite].to_numpy() == pytest.approx(stderr[finite], rel=0.2)
+    assert (fit.mcse / fit.stderr).max() <= 0.05
+    assert abs(fit.loglik - reference["loglik"]) < 1 + 2 * fit.loglik_se
+
+
+def test_tutorial_model_3():
+    fit = fit_case("mesa22")
+    assert fit.coef["gwesp.fixed.0.25"] == pytest.approx(1.4037, abs=0.25 * 0.1124)
+    # The tutorial's figures are rounded, and carry a Monte Carlo error of 0.43.
+    assert [fit.deviance, fit.aic, fit.bic] == pytest.approx([1624, 1664, 1823], abs=2)
+    assert "on 20888 degrees" in fit.summary()
+
+
+@pytest.mark.parametrize("name", ["kapferer", "sampson-mutual", "mesa"])
+def test_reported_errors_are_the_spread_over_seeds(name):
+    fits = [fit_case(name, seed, n_jobs=1) for seed in range(20)]
+    spread = np.std([[*fit.coef, fit.loglik] for fit in fits], axis=0, ddof=1)
+    reported = np.mean([[*fit.mcse, fit.loglik_se] for fit in fits], axis=0)
+    # A deviation from 20 values lies in this range 999 times in 1000.
+    assert (spread / reported > 0.51).all()
+    assert (spread / reported < 1.56).all()
+
+
+def test_one_seed_gives_one_answer_on_any_number_of_threads():
+    one, *others = (fit_case("mesa", n_jobs=n_jobs).to_dict() for n_jobs in (1, 2, 8))
+    assert others == [one, one]
+
+
+def test_an_unseeded_fit_records_its_seed():
+    fit = ergmx.ergm(network("flomarriage"), "edges + triangle")
+    assert fit.coef.equals(ergmx.ergm(network("flomarriage"), "edges + triangle", seed=fit.seed).coef)
+
+
+@pytest.mark.parametrize("init", [[0, 0, 0, 0, 3], [-12, 0, 0, 0, -2], "CD"], ids=str)
+def test_a_poor_start_is_recovered_from(init):
+    fit, reference = fit_case("mesa", init=init, eval_loglik=False), FITS["mesa"]["r_ergm"]
+    assert (np.abs(fit.coef - reference["coef"]) < 0.25 * fit.stderr).all()
+
+
+def test_an_unconverged_fit_says_so_wherever_it_is_shown():
+    with pytest.warns(ergmx.ErgmWarning, match="did not converge"):
+        fit = fit_case("mesa", control={"max_iterations": 1})
+    assert not fit.converged
+    for shown in (str(fit), fit.summary(), fit._repr_html_(), repr(fit.coef), repr(fit.stderr)):
+        assert "NOT CONVERGED" in shown
+    assert not fit.to_frame()["converged"].any()
+    assert not fit.confint()["converged"].any()
+    assert fit_case("mesa", init=fit, eval_loglik=False).converged
+
+
+@pytest.mark.parametrize("name", ["faux.mesa.high", "faux.magnolia.high", "kapferer"])
+def test_a_degenerate_model_is_stopped_and_explained(name):
+    with pytest.raises(ergmx.DegeneracyError, match=r"(?s)triangle runs away.*observed.*gwesp"):
+        ergmx.ergm(network(name), "edges + triangle", seed=1)
+
+
+def test_a_combination_at_its_bound_is_not_passed_off_as_an_estimate():
+    with pytest.raises(ergmx.EstimationError, match="Every tie is returned"):
+        ergmx.ergm(network("flomarriage"), "edges + mutual", directed=True, seed=1)
+
+
+def test_a_redundant_dependent_statistic_is_dropped():
+    with pytest.warns(ergmx.ErgmWarning, match=r"kstar1 is redundant.*2 \* edges"):
+        fit = ergmx.ergm(network("flomarriage"), "edges + kstar(1:2)", seed=1)
+    assert fit.coef.isna().tolist() == [False, True, False]
+
+
+def test_units_do_not_matter():
+    graph = network("flomarriage")
+    fits = [
+        ergmx.ergm(graph, "edges + nodecov(w) + triangle", data={"w": np.multiply(graph.vs["wealth"], unit)}, seed=1)
+        for unit in (1, 1e12, 1e-9)
+    ]
+    assert np.ptp([fit.to_frame()["z"] for fit in fits], axis=0).max() < 0.25
+
+
+def test_text_stays_text_in_a_notebook():
+    graph = igraph.Graph.Famous("Zachary")
+    graph.vs["<b>"] = [0, 1] * 17
+    assert "<b>" not in ergmx.ergm(graph, "edges + nodematch('<b>')")._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"estimate": "mle"}, "Did you mean 'MLE'"),
+        ({"control": {"max_iteration": 3}}, "Did you mean 'max_iterations'"),
+        ({"control": {"mcse": 0}}, "positive"),
+        ({"init": [1]}, "1 values, but 3"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(ergmx.ArgumentError, match=message):
+        fit_case("kapferer", **options)
