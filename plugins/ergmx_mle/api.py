@@ -8,11 +8,17 @@ from typing import Any
 import numpy as np
 
 from ergmx_core.checks import one_of, resolve_seed
+from ergmx_core.arrays import unique_dyads
+from ergmx_core.convert import as_graph
 from ergmx_core.errors import ErgmWarning
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import build_model
 from ergmx_core.registry import Registry, default_registry
 from ergmx_core.runner import ProgressOption, Runner
+from ergmx_mle.annealing import anneal
+from ergmx_mle.estimate import Estimate
+from ergmx_mle.offsets import read_offsets, read_targets
+from ergmx_mle.starting import fit_baseline
 from ergmx_mle.control import Control
 from ergmx_mle.fit import Fit
 
@@ -78,3 +84,43 @@ def ergm(
         for message in (*fit.alerts, *unconverged):
             warnings.warn(message, ErgmWarning, stacklevel=2)
     return fit
+
+
+def san(
+    network: Any,
+    formula: str,
+    target_stats: Any,
+    *,
+    constraints: str | None = None,
+    offset_coef: Any = None,
+    seed: int | np.random.Generator | None = None,
+    n_jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: ProgressOption = None,
+    data: Mapping[str, Any] | None = None,
+    directed: bool | None = None,
+    bipartite: bool | str | None = None,
+    registry: Registry | None = None,
+) -> Any:
+    """A graph on the same vertices whose statistics are close to the targets, by annealing.
+
+    It warns if a statistic stays further off than one tie could make up. The other arguments are
+    those of `ergm`.
+    """
+    model = build_model(
+        network,
+        formula,
+        constraints=constraints,
+        data=data,
+        directed=directed,
+        bipartite=bipartite,
+        registry=registry,
+    ).without_missing()
+    target = read_targets(model, target_stats)
+    estimate = Estimate.initial(model.parameters, read_offsets(model, offset_coef))
+    with Runner(n_jobs, executor, progress) as runner:
+        theta = fit_baseline(model, estimate, target, runner).estimate.theta
+        ties, missed = anneal(model, target, theta, np.random.SeedSequence(resolve_seed(seed)), runner)
+    if missed:
+        warnings.warn(f"The targets were not reached: {missed}.", ErgmWarning, stacklevel=2)
+    return as_graph(model.network, unique_dyads(ties))

@@ -42,6 +42,11 @@ def fit_mle(request: FitRequest) -> Fit:
     if estimate.free.any():
         outcome = MonteCarloSearch(sources, estimate, curvature, problem.control).run()
         estimate.theta, covariance, sources = outcome.theta, outcome.covariance, outcome.visit.sources
+        if len(outcome.visit.draws) > 1 and not outcome.visit.draws[1].records[:, :, -1].max() > len(problem.model.network.ties) and not problem.model.has_free_toggles:
+            estimate.alerts.append(
+                "The constraints are taken from the observed ties, and leave no room for another. "
+                "So the missing dyads count as having no tie."
+            )
         details = {
             "mc_variance": outcome.mc_variance,
             "problem": outcome.problem,
@@ -93,7 +98,7 @@ def _begin(request: FitRequest) -> tuple[Problem, Baseline]:
     problem = Problem.of(request)
     baseline = fit_baseline(problem.model, problem.estimate, problem.target, problem.runner)
     if problem.target is not None and not problem.model.independent:
-        ties = anneal(problem.model, problem.target, baseline, problem.stream(), problem.runner)
+        ties, _ = anneal(problem.model, problem.target, baseline.estimate.theta, problem.stream(), problem.runner)
         model = problem.model.with_ties(ties)
         target = np.where(np.isnan(problem.target), model.statistics(), problem.target)
         problem = replace(problem, model=model, target=target)
@@ -187,6 +192,4 @@ def _remarks(problem: Problem, estimate: Estimate) -> list[str]:
             )
     if problem.target is not None:
         remarks.append("The model was fitted to the target statistics, not to the network's ties.")
-    if len(model.network.missing) and any(constraint.keeps for constraint in model.constraints):
-        remarks.append("Counts that the constraints keep were taken from the observed ties alone.")
     return remarks

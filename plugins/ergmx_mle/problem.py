@@ -44,7 +44,7 @@ class Problem:
             if model.curved:
                 raise ArgumentError("target_stats cannot estimate a decay. Give it fixed=TRUE.")
             target = read_targets(model, request.target_stats)
-            model = model.with_ties(model.network.ties)
+            model = model.without_missing()
         else:
             check_infinite_offsets(model, estimate.theta)
         _check_model(model)

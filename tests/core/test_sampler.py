@@ -11,7 +11,7 @@ from support.reference import network
 
 import ergmx
 from ergmx_core import dyads, folding, sampler
-from ergmx_core.births import BirthTable
+from ergmx_core.additions import Additions, BirthTable
 from ergmx_core.informed import InformedProposal
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import build_model
@@ -33,11 +33,11 @@ def check_law(kind, edges, proposal=None):
     assert np.allclose(draws.stats.reshape(len(numbers), -1), networks.statistics(terms)[numbers])
 
 
-class Aimed(InformedProposal):
+class Aimed(Additions):
     """Keeps closing two-paths, which is normally given up on networks as crowded as these."""
 
-    def prepare(self, births):
-        return super().prepare(replace(births, n_ties=1))
+    def shares(self, births):
+        return super().shares(replace(births, n_ties=1))
 
     def tuned(self, moves):
         return self
@@ -52,7 +52,7 @@ def test_stationary_law(kind, edges):
 @pytest.mark.parametrize("edges", [-2.5, 0.5], ids=["sparse", "dense"])
 @pytest.mark.parametrize(("kind", "shares"), [("undirected", (0.7, 0)), ("directed", (0.5, 0.3))])
 def test_stationary_law_with_aimed_additions(storage, kind, shares, edges):
-    check_law(kind, edges, Aimed(*shares))
+    check_law(kind, edges, InformedProposal(Aimed(*shares)))
 
 
 @pytest.mark.parametrize("kind", MODELS)

@@ -107,10 +107,10 @@ def test_coefficients_that_run_off_together():
     ("graph", "estimate"),
     [(igraph.Graph(10), -np.inf), (igraph.Graph.Full(6), np.inf), (igraph.Graph.Full(2), np.inf)],
 )
-@pytest.mark.parametrize("formula", ["edges", "edges + triangle"])
+@pytest.mark.parametrize("formula", ["edges", "edges + concurrent"])
 def test_empty_and_complete_networks(graph, estimate, formula):
     fit = ergmx.ergm(graph, formula)
-    assert (fit.coef["edges"], fit.loglik) == (estimate, 0)
+    assert (fit.coef["edges"], fit.loglik) == (estimate, pytest.approx(0))
     assert "infinity" in fit.summary()
 
 

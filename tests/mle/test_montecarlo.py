@@ -28,7 +28,7 @@ def fit_case(name, seed=1, **options):
         (6, "undirected", [*SIX, (1, 3), (1, 4), (2, 4), (4, 5), (0, 5)], ["edges", "twopath"]),
         (6, "undirected", SIX, ["gwesp(0.5, fixed=TRUE)", "twopath"]),
         (4, "directed", [(0, 1), (1, 0), (1, 2), (0, 2), (3, 1)], ["edges", "mutual", "transitiveties"]),
-        (6, "bipartite", [(0, 1), (0, 3), (1, 2), (2, 3), (4, 5)], ["edges", "b1star(2)"]),
+        (6, "bipartite", [(0, 1), (0, 3), (0, 5), (1, 2), (4, 5)], ["edges", "b1star(2)"]),
     ],
 )
 def test_estimate_and_log_likelihood_equal_enumeration(n, kind, ties, terms):

@@ -158,6 +158,11 @@ BIPARTITE = UNDIRECTED | {
     "b2star(2, 'group')": lambda y: stars(alike(y).sum(0)[mode(y, 2)], (2,)),
     "gwb1degree(0.4, fixed=TRUE)": lambda y: gw(y.sum(0)[mode(y, 1)], 0.4),
     "gwb2degree(0.4, fixed=TRUE)": lambda y: gw(y.sum(0)[mode(y, 2)], 0.4),
+    "b1nodematch('group')": lambda y: np.triu(alike(y @ y), 1)[mode(y, 1)].sum(),
+    "b1nodematch('group', alpha=0.5)": lambda y: np.sqrt(np.triu(alike(y @ y), 1)[mode(y, 1)]).sum(),
+    "b2nodematch('group', beta=0.5)": lambda y: (
+        (y * np.sqrt(alike(1 - np.eye(len(y))) @ y))[mode(y, 2)].sum() / 2
+    ),
     "gwb1dsp(0.4, fixed=TRUE)": lambda y: gw(within_mode(y, 1), 0.4),
     "gwb2dsp(0.4, fixed=TRUE)": lambda y: gw(within_mode(y, 2), 0.4),
 }

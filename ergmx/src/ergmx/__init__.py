@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ergmx_core.simulation import simulate, summary_stats
     from ergmx_mle.control import Control
     from ergmx_mle.fit import Fit
-    from ergmx_mle.api import ergm
+    from ergmx_mle.api import ergm, san
 
 __version__ = "0.1.0"
 
@@ -48,6 +48,7 @@ __all__ = [
     "as_network",
     "datasets",
     "ergm",
+    "san",
     "simulate",
     "summary_stats",
 ]
@@ -61,6 +62,7 @@ _HOMES = {
     "Registry": "ergmx_core.registry",
     "as_network": "ergmx_core.convert",
     "ergm": "ergmx_mle.api",
+    "san": "ergmx_mle.api",
     "simulate": "ergmx_core.simulation",
     "summary_stats": "ergmx_core.simulation",
 }

@@ -7,23 +7,15 @@ from libc.stdlib cimport free, malloc
 from ergmx_core.abi cimport (
     ergmx_add_toggle,
     ergmx_below,
-    ergmx_has_tie,
     ergmx_move,
     ergmx_net,
     ergmx_propose,
     ergmx_rng,
     ergmx_space,
     ergmx_toggle,
-    ergmx_uniform,
     proposal_capsule,
 )
-from ergmx_core.births cimport Births, draw_birth, draw_two_path, read_births, two_path_rate
-
-cdef enum Kind:
-    REMOVAL
-    BIRTH
-    CLOSURE
-    RETURN
+from ergmx_core.additions cimport Additions, addition_chance, draw_addition, read_additions
 
 
 cdef struct Tie:
@@ -33,16 +25,15 @@ cdef struct Tie:
 @cython.final
 cdef class InformedKernel:
     cdef object table
-    cdef Births births
-    cdef double birth, closure, reciprocity
+    cdef Additions additions
     cdef bint adding
     # The free ties, oldest first, in a ring whose size is mask + 1.
     cdef Tie *queue
     cdef uint32_t front, mask
 
-    def __init__(self, table, double closure, double reciprocity):
-        self.table, self.births = table, read_births(table)
-        self.birth, self.closure, self.reciprocity = 1 - closure - reciprocity, closure, reciprocity
+    def __init__(self, table, shares):
+        self.table = table
+        read_additions(&self.additions, table, shares)
 
     def __dealloc__(self):
         free(self.queue)
@@ -85,10 +76,10 @@ cdef class InformedKernel:
         cdef Tie tie
         cdef uint32_t back = (self.front + n_free) & self.mask
         if self.adding:
-            if not self.draw_addition(net, rng, move, &tie):
+            if not draw_addition(&self.additions, net, rng, move, &tie.tail, &tie.head):
                 return 0
         else:
-            move.kind = REMOVAL
+            move.kind = 0
             if n_free == 0:
                 return 0
             tie = self.queue[self.front & self.mask]
@@ -100,36 +91,6 @@ cdef class InformedKernel:
             return 0
         # The dyad waits just past the end. The count of ties puts it in the queue if it is one.
         self.queue[back] = Tie(toggle.tail, toggle.head)
-        cdef double chance = self.addition_chance(net, toggle)
+        cdef double chance = addition_chance(&self.additions, net, toggle, toggle.present)
         move.ratio = 1 / (chance * (n_free + 1)) if self.adding else chance * n_free
         return 0
-
-    cdef inline double addition_chance(
-        self, const ergmx_net *net, const ergmx_toggle *toggle
-    ) noexcept nogil:
-        """The chance that `draw_addition` gives this dyad, in the network without its tie."""
-        cdef double aimed = 0, per_tie = 1.0 / max(net.n_ties - toggle.present, 1)
-        if self.closure:
-            aimed = 0.5 * self.closure * two_path_rate(net, toggle.tail, toggle.head)
-        if self.reciprocity:
-            aimed += self.reciprocity * ergmx_has_tie(net, toggle.head, toggle.tail)
-        return self.birth * self.births.chance[toggle.cell] + aimed * per_tie
-
-    cdef inline bint draw_addition(
-        self, const ergmx_net *net, ergmx_rng *rng, ergmx_move *move, Tie *tie
-    ) noexcept nogil:
-        cdef double point = ergmx_uniform(rng)
-        cdef int32_t end
-        if point < self.birth:
-            move.kind = BIRTH
-            draw_birth(&self.births, rng, &tie.tail, &tie.head)
-            return True
-        if net.n_ties == 0:
-            return False
-        end = ergmx_below(rng, 2 * net.n_ties)
-        if point >= self.birth + self.reciprocity:
-            move.kind = CLOSURE
-            return draw_two_path(net, rng, end, &tie.tail, &tie.head)
-        move.kind = RETURN
-        tie.tail, tie.head = net.ends[end | 1], net.ends[end & ~1]
-        return True

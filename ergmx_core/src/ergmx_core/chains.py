@@ -24,7 +24,7 @@ _FIRST_TUNING_ROUNDS = 5
 _BURN_IN_TIMES = 2  # autocorrelation times, which is about four relaxation times
 _DRAWS_PER_TIME = 8
 _MIN_DRAWS = 32
-_MAX_DRAWS = 4096  # per chain; beyond this they are thinned
+_MAX_DRAWS = 4096  # per chain; beyond this they are thinned, unless that loses information
 _MAX_MISSES_PER_HIT = 200
 
 
@@ -165,6 +165,8 @@ class Chains:
     def extend(self, draws: Draws, factor: float) -> Draws:
         """Go on until there are `factor` times the steps behind the draws."""
         thin = math.ceil(draws.length * factor / _MAX_DRAWS)
+        if thin > 1:
+            thin = max(min(thin, int(draws.time / 2)), 1)
         old = draws.records[:, (draws.length - 1) % thin :: thin]
         new = self.run(math.ceil(draws.length * (factor - 1) / thin), draws.interval * thin)
         hit_rate = factor / (1 / draws.hit_rate + (factor - 1) / new.hit_rate)

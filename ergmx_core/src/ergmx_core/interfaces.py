@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ergmx_core.arrays import Floats, Ints
-from ergmx_core.births import BirthTable
+from ergmx_core.arrays import Dyads, Floats, Ints
 from ergmx_core.dyads import DyadSet
 from ergmx_core.network import Kind
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ergmx_core.additions import BirthTable
     from ergmx_core.model import Model
     from ergmx_core.runner import Runner
 
@@ -130,12 +130,15 @@ class Constraint:
         veto: Rejects moves that would break the constraint.
         keeps: Names for whatever takes a proposal of its own: what moves must preserve, or a
             veto that can forbid removing a tie. A proposal must know each of them.
+        impute: If the network meets the constraint only with some missing dyads tied, chooses
+            those among the missing dyads that are free.
         source: The text that it was built from.
     """
 
     free: DyadSet | None = None
     veto: KernelFactory | None = None
     keeps: Sequence[str] = ()
+    impute: Callable[[Dyads], Dyads] | None = None
     source: str = ""
 
     @property
@@ -162,7 +165,7 @@ class Distribution:
 class Proposal(Protocol):
     """A way of drawing moves, with its present tuning."""
 
-    def prepare(self, births: BirthTable) -> KernelFactory:
+    def prepare(self, births: "BirthTable") -> KernelFactory:
         """Get ready to run, given the free dyads and where among them ties are likely."""
 
     def tuned(self, moves: Ints) -> "Proposal":

@@ -1,7 +1,7 @@
 """A formula and its constraints, built for one network."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import accumulate, pairwise
 from operator import and_
@@ -14,7 +14,7 @@ from ergmx_core.arrays import Dyads, Floats, Ints, Mask, joined, ranges
 from ergmx_core.convert import as_network
 from ergmx_core.counting import count, per_statistic
 from ergmx_core.dyads import DyadSet
-from ergmx_core.errors import ArgumentError, ArgumentTypeError, FormulaError
+from ergmx_core.errors import ArgumentError, ArgumentTypeError, FormulaError, blame
 from ergmx_core.folding import Folding, fold
 from ergmx_core.formula.build import build_constraints, build_terms
 from ergmx_core.formula.scope import Scope
@@ -32,6 +32,7 @@ class Model:
     Attributes:
         formula: The text of the terms.
         proposal: The untuned proposal that keeps the constraints.
+        imputed: Missing dyads that chains start with as ties, to meet a constraint.
         objections: Reasons why the model can be counted and simulated, but not fitted.
     """
 
@@ -40,6 +41,7 @@ class Model:
     constraints: tuple[Constraint, ...] = ()
     formula: str = ""
     proposal: Proposal | None = None
+    imputed: Dyads = field(default_factory=lambda: np.empty((0, 2), np.int32))
     objections: tuple[str, ...] = ()
 
     @cached_property
@@ -107,7 +109,11 @@ class Model:
     def with_ties(self, ties: Dyads) -> "Model":
         """The model for a fully observed network with these ties, which must be an allowed one."""
         network = replace(self.network, ties=ties, missing=ties[:0], tie_attrs={})
-        return replace(self, network=network)
+        return replace(self, network=network, imputed=ties[:0])
+
+    def without_missing(self) -> "Model":
+        """The model for the network as a mere starting point, with no dyad unknown."""
+        return self.with_ties(np.concatenate([self.network.ties, self.imputed]))
 
     def observed_part(self) -> "Model":
         """The model in which the missing dyads stay empty."""
@@ -240,7 +246,17 @@ def build_model(
     limits = [] if constraints in (None, "") else build_constraints(parse(constraints), scope)
     model = Model(scope.network, tuple(terms), tuple(limits), " ".join(formula.split()))
     proposal = _choose_proposal(model, registry)
-    return replace(model, proposal=proposal, objections=tuple(scope.objections))
+    return replace(model, proposal=proposal, imputed=_impute(model), objections=tuple(scope.objections))
+
+
+def _impute(model: Model) -> Dyads:
+    """No proposal serves two constraints that impute, so there is at most one."""
+    missing = model.network.missing
+    for constraint in model.constraints:
+        if constraint.impute:
+            with blame(f"In {constraint.source}"):
+                return constraint.impute(missing[model.free_dyads.contains(missing)])
+    return missing[:0]
 
 
 def _choose_proposal(model: Model, registry: Registry) -> Proposal:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ergmx_core._metropolis import Metropolis
 from ergmx_core.arrays import Dyads, Floats, Ints
-from ergmx_core.births import BirthTable
+from ergmx_core.additions import BirthTable
 from ergmx_core.counting import Tracker, track
 from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Distribution, Proposal
@@ -38,7 +38,7 @@ class ChainState:
     @classmethod
     def start(cls, model: Model, seed: np.random.SeedSequence) -> Self:
         """A chain at the observed network, with a stream of its own."""
-        ties = model.network.ties
+        ties = np.concatenate([model.network.ties, model.imputed])
         free = model.free_dyads.contains(ties)
         return cls(np.concatenate([ties[~free], ties[free]]), int((~free).sum()), ()).reseeded(seed)
 

@@ -10,7 +10,22 @@ if TYPE_CHECKING:
 
 @hookimpl
 def ergmx_terms() -> "list[Declaration]":
-    from ergmx_terms import covariates, degrees, factors, mixing, partners, triads
+    from ergmx_terms import affiliation, covariates, degrees, factors, mixing, operators, partners, triads
 
-    modules = covariates, degrees, factors, mixing, partners, triads
+    modules = affiliation, covariates, degrees, factors, mixing, operators, partners, triads
     return [declaration for module in modules for declaration in module.TERMS]
+
+
+@hookimpl
+def ergmx_constraints() -> "list[Declaration]":
+    from ergmx_terms.constraints import bounds, fixed, kept
+
+    return [*bounds.CONSTRAINTS, *fixed.CONSTRAINTS, *kept.CONSTRAINTS]
+
+
+@hookimpl
+def ergmx_proposals() -> "list[Declaration]":
+    from ergmx_core.interfaces import Declaration
+    from ergmx_terms.constraints.rewiring import rewiring
+
+    return [Declaration("rewiring", rewiring)]

@@ -76,7 +76,11 @@ class _TreeBuilder(Transformer[Token, Node]):
         return Call(_unquote(name), arguments)
 
     def vector(self, _: Token, arguments: Any) -> Node:
-        return Call("c", arguments)
+        rows = arguments and all(isinstance(x, Call) and x.name == "c" for _, x in arguments)
+        return Call("rbind" if rows else "c", arguments)
+
+    def pair(self, _: Token, first: Node, rest: Any) -> Node:
+        return Call("c", ((None, first), *rest))
 
     def index(self, indexed: Node, _: Token, arguments: Any) -> Node:
         return Call("[", ((None, indexed), *arguments))

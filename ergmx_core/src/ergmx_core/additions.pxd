@@ -1,10 +1,11 @@
-# Drawing dyads where ties are likely, for any proposal that adds ties.
-# The arrays come from ergmx_core.births.BirthTable, which the caller keeps alive.
+# Drawing a dyad on which to add a tie, for any proposal. additions.py describes the three kinds.
 
 from libc.stdint cimport int32_t
 
 from ergmx_core.abi cimport (
     ergmx_below,
+    ergmx_has_tie,
+    ergmx_move,
     ergmx_neighbors,
     ergmx_net,
     ergmx_partner,
@@ -12,6 +13,7 @@ from ergmx_core.abi cimport (
     ergmx_popcount,
     ergmx_rng,
     ergmx_shared_partners,
+    ergmx_toggle,
     ergmx_uniform,
 )
 
@@ -20,11 +22,18 @@ cdef struct Block:  # a cell's two classes, as ranges of `members`
     int32_t tail_start, tail_size, head_start, head_size
 
 
+cdef enum:  # kinds of move, as `Additions.tuned` expects them in the tally
+    BIRTH = 1
+    CLOSURE = 2
+    RETURN = 3
+
+
 cdef enum:
     BATCH = 64
 
 
-cdef struct Births:
+cdef struct Additions:
+    double birth, closure, reciprocity  # shares
     int32_t n_cells
     const double *chance  # of each dyad of a cell
     const double *keep  # with `alias`, Walker's table over the cells
@@ -36,15 +45,16 @@ cdef struct Births:
     int32_t waiting[BATCH][2]
 
 
-cdef inline Births read_births(table):
+cdef inline int read_additions(Additions *additions, table, shares) except -1:
+    """Take a `BirthTable`, which the caller must keep alive, and `Additions.shares`."""
     cdef const double[::1] chance = table.chance, keep = table.alias[0]
     cdef const int32_t[::1] alias = table.alias[1], members = table.space.members
     cdef const int32_t[:, ::1] block = table.space.blocks
-    cdef Births births
-    births.n_cells, births.n_waiting = chance.shape[0], 0
-    births.chance, births.keep, births.alias = &chance[0], &keep[0], &alias[0]
-    births.block, births.members = <const Block *>&block[0, 0], &members[0]
-    return births
+    additions.birth, additions.closure, additions.reciprocity = shares
+    additions.n_cells, additions.n_waiting = chance.shape[0], 0
+    additions.chance, additions.keep, additions.alias = &chance[0], &keep[0], &alias[0]
+    additions.block, additions.members = <const Block *>&block[0, 0], &members[0]
+    return 0
 
 
 cdef inline int32_t draw_alias(
@@ -55,7 +65,7 @@ cdef inline int32_t draw_alias(
     return at + (alias[at] - at) * (point - at >= keep[at])
 
 
-cdef inline void refill(Births *births, ergmx_rng *rng) noexcept nogil:
+cdef inline void refill(Additions *births, ergmx_rng *rng) noexcept nogil:
     cdef ergmx_rng local = rng[0]
     cdef Block block
     cdef int32_t at, first, second, within
@@ -71,7 +81,7 @@ cdef inline void refill(Births *births, ergmx_rng *rng) noexcept nogil:
 
 
 cdef inline void draw_birth(
-    Births *births, ergmx_rng *rng, int32_t *tail, int32_t *head
+    Additions *births, ergmx_rng *rng, int32_t *tail, int32_t *head
 ) noexcept nogil:
     if births.n_waiting == 0:
         refill(births, rng)
@@ -119,3 +129,37 @@ cdef inline double two_path_rate(const ergmx_net *net, int32_t tail, int32_t hea
         paths = ergmx_popcount(partner.of_first) * ergmx_popcount(partner.of_second)
         rate += <double>paths / (total_degree(net, partner.vertex) - 1)
     return rate if net.directed else rate / 2
+
+
+cdef inline bint draw_addition(
+    Additions *additions, const ergmx_net *net, ergmx_rng *rng, ergmx_move *move,
+    int32_t *tail, int32_t *head,
+) noexcept nogil:
+    """Draw a dyad and set the move's kind. It may be a tie already, or fixed. False for none."""
+    cdef double point = ergmx_uniform(rng)
+    cdef int32_t end
+    if point < additions.birth:
+        move.kind = BIRTH
+        draw_birth(additions, rng, tail, head)
+        return True
+    if net.n_ties == 0:
+        return False
+    end = ergmx_below(rng, 2 * net.n_ties)
+    if point >= additions.birth + additions.reciprocity:
+        move.kind = CLOSURE
+        return draw_two_path(net, rng, end, tail, head)
+    move.kind = RETURN
+    tail[0], head[0] = net.ends[end | 1], net.ends[end & ~1]
+    return True
+
+
+cdef inline double addition_chance(
+    const Additions *additions, const ergmx_net *net, const ergmx_toggle *dyad, bint present
+) noexcept nogil:
+    """The chance that `draw_addition` gives this dyad, in the network without its tie."""
+    cdef double aimed = 0, per_tie = 1.0 / max(net.n_ties - present, 1)
+    if additions.closure:
+        aimed = 0.5 * additions.closure * two_path_rate(net, dyad.tail, dyad.head)
+    if additions.reciprocity:
+        aimed += additions.reciprocity * ergmx_has_tie(net, dyad.head, dyad.tail)
+    return additions.birth * additions.chance[dyad.cell] + aimed * per_tie

@@ -1,0 +1,1 @@
+"""Constraints on the sample space, and the proposal that keeps the dyad-dependent ones."""
