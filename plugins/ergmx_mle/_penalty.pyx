@@ -23,9 +23,9 @@ cdef class QuadraticPenalty:
         double *out,
     ) noexcept nogil:
         cdef int32_t at, stat
+        cdef double gap
         for at in range(count):
             stat = index[at]
-            out[0] -= (
-                self.weight[stat] * change[at] * (2 * (stats[stat] - self.centre[stat]) + change[at])
-            )
+            gap = stats[stat] - self.centre[stat]
+            out[0] -= self.weight[stat] * change[at] * (2 * gap + change[at])
         return 0

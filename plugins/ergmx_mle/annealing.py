@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ergmx_core.arrays import Dyads, Floats
-from ergmx_core.chains import Chains, Draws, Runaway
+from ergmx_core.chains import Chains, Draws, OffWalls, Runaway
 from ergmx_core.errors import listing
 from ergmx_core.independent import MAX_TIES, too_many_ties
 from ergmx_core.interfaces import Distribution
@@ -34,7 +34,8 @@ def anneal(
     eta, centre = model.eta(theta), np.nan_to_num(target)
     chains = Chains(model, seed, runner, count=1, max_ties=MAX_TIES)
     chains.aim(model, Distribution(eta))
-    unit, push = np.ones(len(target)), np.zeros(len(target))
+    unit: Floats = np.ones(len(target))
+    push = np.zeros(len(target))
     found: list[tuple[Floats, Dyads]] = []
 
     def distance(candidate: tuple[Floats, Dyads]) -> float:
@@ -65,6 +66,8 @@ def _stage(chains: Chains) -> Draws:
     try:
         chains.warm_up(steps // 2)
         return chains.run(_DRAWS, steps // (2 * _DRAWS), keep_networks=True)
+    except OffWalls:
+        raise
     except Runaway:
         raise too_many_ties() from None
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ergmx_core.checks import one_of, resolve_seed
 from ergmx_core.arrays import unique_dyads
+from ergmx_core.checks import one_of, resolve_seed
 from ergmx_core.convert import as_graph
 from ergmx_core.errors import ErgmWarning
 from ergmx_core.interfaces import FitRequest
@@ -16,11 +16,11 @@ from ergmx_core.model import build_model
 from ergmx_core.registry import Registry, default_registry
 from ergmx_core.runner import ProgressOption, Runner
 from ergmx_mle.annealing import anneal
+from ergmx_mle.control import Control
 from ergmx_mle.estimate import Estimate
+from ergmx_mle.fit import Fit
 from ergmx_mle.offsets import read_offsets, read_targets
 from ergmx_mle.starting import fit_baseline
-from ergmx_mle.control import Control
-from ergmx_mle.fit import Fit
 
 
 def ergm(
@@ -120,7 +120,9 @@ def san(
     estimate = Estimate.initial(model.parameters, read_offsets(model, offset_coef))
     with Runner(n_jobs, executor, progress) as runner:
         theta = fit_baseline(model, estimate, target, runner).estimate.theta
-        ties, missed = anneal(model, target, theta, np.random.SeedSequence(resolve_seed(seed)), runner)
+        ties, missed = anneal(
+            model, target, theta, np.random.SeedSequence(resolve_seed(seed)), runner
+        )
     if missed:
         warnings.warn(f"The targets were not reached: {missed}.", ErgmWarning, stacklevel=2)
     return as_graph(model.network, unique_dyads(ties))

@@ -49,7 +49,8 @@ class DyadDesign:
         if self._kept is not None:
             yield from self._kept
             return
-        kept, size = [], 0
+        kept: list[Rows] = []
+        size = 0
         for rows in self._stream():
             size += rows.changes.size + 2 * len(rows.ties)
             kept = [*kept, rows] if size <= _MAX_KEPT_ENTRIES else []
@@ -63,7 +64,9 @@ class DyadDesign:
         tied = np.bincount(space.cell_of(ties[space.contains(ties)]), minlength=n_cells)
         dyads = space.cell_sizes - np.bincount(space.cell_of(space.excluded), minlength=n_cells)
         seen = dyads > 0
-        return Rows(_compact(self._model.cell_rows[seen]), 1.0 * tied[seen], 1.0 * (dyads - tied)[seen])
+        return Rows(
+            _compact(self._model.cell_rows[seen]), 1.0 * tied[seen], 1.0 * (dyads - tied)[seen]
+        )
 
     def _stream(self) -> Iterator[Rows]:
         model, done = self._model, 0
@@ -85,9 +88,11 @@ class DyadDesign:
         ties = np.bincount(group[tied], minlength=len(dyads))
         changes = _compact(self._model.cell_rows[cell[example]])
         columns = self._model.live_statistics
-        if sparse.issparse(changes):
+        if not isinstance(changes, np.ndarray):
             part = sparse.csr_array(live[example])
-            changes += sparse.csr_array((part.data, columns[part.indices], part.indptr), changes.shape)
+            changes += sparse.csr_array(
+                (part.data, columns[part.indices], part.indptr), changes.shape
+            )
         else:
             changes[:, columns] = live[example]
         return Rows(changes, 1.0 * ties, 1.0 * (dyads - ties))

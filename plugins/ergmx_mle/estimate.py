@@ -38,8 +38,12 @@ class Estimate:
 
     def copy(self) -> "Estimate":
         return Estimate(
-            self.parameters, self.theta.copy(), self.free.copy(),
-            dict(self.shown), list(self.notes), list(self.alerts),
+            self.parameters,
+            self.theta.copy(),
+            self.free.copy(),
+            dict(self.shown),
+            list(self.notes),
+            list(self.alerts),
         )
 
     @property
@@ -65,8 +69,8 @@ class Estimate:
             )
             self.notes.append(
                 f"{self.names(np.flatnonzero(chosen))}: the statistic is at its {reason}, so the "
-                f"estimate is {'minus' if sign < 0 else 'plus'} infinity and has no standard error. "
-                "The other coefficients describe the networks in which it stays there."
+                f"estimate is {'minus' if sign < 0 else 'plus'} infinity, without a standard "
+                "error. The other coefficients describe the networks in which it stays there."
             )
 
     def drop(self, dependent: dict[int, Floats], constrained: bool = False) -> None:
@@ -90,8 +94,8 @@ class Estimate:
     def describe(self, combination: Floats) -> str:
         """A linear combination of the statistics, in words."""
         parts = [
-            f"{'-' if weight < 0 else '+'} {f'{abs(weight):.4g} * '.removeprefix('1 * ')}{parameter.name}"
-            for weight, parameter in zip(combination, self.parameters, strict=True)
+            ("- " if weight < 0 else "+ ") + f"{abs(weight):.4g} * ".removeprefix("1 * ") + p.name
+            for weight, p in zip(combination, self.parameters, strict=True)
             if weight
         ]
         return " ".join(parts[:12] + ["+ ..."] * (len(parts) > 12)).removeprefix("+ ")

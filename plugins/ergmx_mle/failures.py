@@ -29,8 +29,13 @@ def degeneracy(nearest: Draws | None, failed: Sources) -> DegeneracyError:
     astray = [model.statistics(state.ties) for state in chains.states]
     drift = np.abs(np.log((np.abs(astray) + 1) / (np.abs(observed) + 1)))
     table["gone astray"] = astray[drift.sum(axis=1).argmax()]
+    # A curved term is sampled through its weighted sum, which comes first, and helpers.
+    shown = np.concatenate(
+        [np.arange(len(t.names)) < (1 if t.curve else np.inf) for t in model.terms]
+    )
     dependent = model.statistics_of([not term.independent for term in model.terms])
-    culprit = model.names[np.where(dependent, drift.max(axis=0), -1).argmax()]
+    culprit = model.names[np.where(dependent & shown, drift.max(axis=0), -1).argmax()]
+    table = table[shown]
     return DegeneracyError(
         f"The model is degenerate: as the coefficients approach values that would match the data, "
         f"{culprit} runs away, and the simulated networks are nothing like the observed one.\n\n"
@@ -51,7 +56,7 @@ def no_finite_estimate(
     if model.network.directed and np.isin(dyad_keys(ties[:, ::-1]), dyad_keys(ties)).all():
         hint = " Every tie is returned, so the data are probably undirected: pass directed=False."
     return EstimationError(
-        f"No finite estimate exists: no simulated network has a more extreme value of {combination} "
-        f"than the observed one, so the coefficients run off to infinity. Drop or merge these terms."
-        + hint
+        f"No finite estimate exists: no simulated network has a more extreme value of "
+        f"{combination} than the observed one, so the coefficients run off to infinity. Drop or "
+        f"merge these terms.{hint}"
     )

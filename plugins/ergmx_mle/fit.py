@@ -176,6 +176,12 @@ class Fit:
         """Draw from the fitted model, under its constraints. See `ergmx.simulate`."""
         with Runner(n_jobs, executor, progress) as runner:
             return simulate_model(
-                self.model, self.theta, nsim, runner,
-                output=output, burnin=burnin, interval=interval, seed=seed,
+                self.model,
+                self.theta,
+                nsim,
+                runner,
+                output=output,
+                burnin=burnin,
+                interval=interval,
+                seed=seed,
             )

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from ergmx_mle.annealing import anneal
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.fit import Fit
 from ergmx_mle.likelihood import log_likelihood
-from ergmx_mle.logistic import Logistic
 from ergmx_mle.montecarlo import MonteCarloSearch
 from ergmx_mle.newton import Maximum, block, inverse
 from ergmx_mle.problem import Problem
@@ -36,30 +34,27 @@ def fit_mle(request: FitRequest) -> Fit:
     if problem.model.independent:
         return _exact(problem, baseline)
     estimate, curvature = _start(problem, baseline)
-    sources = Sources.start(problem.model, problem.target, problem.stream(), problem.runner, problem.control)
-    covariance: Floats = np.empty((0, 0))
-    details: dict[str, Any] = {}
-    if estimate.free.any():
-        outcome = MonteCarloSearch(sources, estimate, curvature, problem.control).run()
-        estimate.theta, covariance, sources = outcome.theta, outcome.covariance, outcome.visit.sources
-        if len(outcome.visit.draws) > 1 and not outcome.visit.draws[1].records[:, :, -1].max() > len(problem.model.network.ties) and not problem.model.has_free_toggles:
-            estimate.alerts.append(
-                "The constraints are taken from the observed ties, and leave no room for another. "
-                "So the missing dyads count as having no tie."
-            )
-        details = {
-            "mc_variance": outcome.mc_variance,
-            "problem": outcome.problem,
-            "iterations": outcome.iterations,
-            "draws": outcome.visit.draws[0],
-        }
-    if _has_loglik(problem) and problem.eval_loglik and not details.get("problem"):
-        try:
-            loglik, error = log_likelihood(sources, estimate.theta, baseline, problem.control)
-            details |= {"loglik": loglik, "loglik_se": error}
-        except EstimationError as reason:
-            estimate.alerts.append(f"The log-likelihood could not be computed: {reason}.")
-    return _result(problem, "MCMLE", estimate, covariance, nobs=baseline.n_dyads, **details)
+    sources = Sources.start(
+        problem.model, problem.target, problem.stream(), problem.runner, problem.control
+    )
+    if not estimate.free.any():
+        fit = _result(problem, baseline, "MCMLE", estimate, np.empty((0, 0)))
+        return _with_loglik(fit, problem, baseline, sources)
+    search = MonteCarloSearch(sources, estimate, curvature, problem.control)
+    outcome = search.run()
+    search.check_stability(outcome, baseline.maximum.at.value)
+    estimate.theta, (draws, *imputations) = outcome.theta, outcome.visit.draws
+    n_ties = len(problem.model.network.ties)
+    if not problem.model.has_free_toggles and any(
+        d.records[:, :, -1].max() == n_ties for d in imputations
+    ):
+        estimate.alerts.append(
+            "The constraints are taken from the observed ties and leave no room for another, so "
+            "the missing dyads count as having no tie."
+        )
+    fit = _result(problem, baseline, "MCMLE", estimate, outcome.covariance, outcome.mc_variance)
+    fit = replace(fit, problem=outcome.problem, iterations=outcome.iterations, draws=draws)
+    return _with_loglik(fit, problem, baseline, outcome.visit.sources) if fit.converged else fit
 
 
 def fit_mple(request: FitRequest) -> Fit:
@@ -74,8 +69,8 @@ def fit_mple(request: FitRequest) -> Fit:
         "The dyads of this model depend on each other, so the pseudo-likelihood's standard errors "
         'and p-values are not valid. Use estimate="MLE" for inference.'
     )
-    nobs = regression.n_open(estimate.theta)
-    return _regression(problem, "MPLE", estimate, maximum, nobs=nobs, pseudo_loglik=maximum.at.value)
+    fit = _regression(problem, baseline, "MPLE", estimate, maximum)
+    return replace(fit, nobs=regression.n_open(estimate.theta), pseudo_loglik=maximum.at.value)
 
 
 def fit_cd(request: FitRequest) -> Fit:
@@ -83,14 +78,15 @@ def fit_cd(request: FitRequest) -> Fit:
     problem, baseline = _begin(request)
     if problem.model.independent:
         return _exact(problem, baseline)
-    model, estimate = problem.model, baseline.estimate.copy()
-    regression = contrastive_divergence(model, baseline, problem.stream(), problem.runner, effort=10)
-    drop_constant(model, estimate, regression, baseline, problem.stream(), problem.runner)
+    model, estimate, runner = problem.model, baseline.estimate.copy(), problem.runner
+    regression = contrastive_divergence(model, baseline, problem.stream(), runner, effort=10)
+    drop_constant(model, estimate, regression, baseline, problem.stream(), runner)
     maximum = regression.fit(estimate, constrained=not model.has_free_toggles)
     estimate.notes.append(
         'Contrastive divergence gives a rough estimate without standard errors. Use estimate="MLE".'
     )
-    return _regression(problem, "CD", estimate, maximum, nobs=baseline.n_dyads)
+    fit = _regression(problem, baseline, "CD", estimate, maximum)
+    return replace(fit, covariance=fit.covariance * np.nan, mc_variance=fit.mc_variance * np.nan)
 
 
 def _begin(request: FitRequest) -> tuple[Problem, Baseline]:
@@ -98,7 +94,9 @@ def _begin(request: FitRequest) -> tuple[Problem, Baseline]:
     problem = Problem.of(request)
     baseline = fit_baseline(problem.model, problem.estimate, problem.target, problem.runner)
     if problem.target is not None and not problem.model.independent:
-        ties, _ = anneal(problem.model, problem.target, baseline.estimate.theta, problem.stream(), problem.runner)
+        ties, _ = anneal(
+            problem.model, problem.target, baseline.estimate.theta, problem.stream(), problem.runner
+        )
         model = problem.model.with_ties(ties)
         target = np.where(np.isnan(problem.target), model.statistics(), problem.target)
         problem = replace(problem, model=model, target=target)
@@ -119,7 +117,7 @@ def _start(problem: Problem, baseline: Baseline) -> tuple[Estimate, Floats]:
     method = init if isinstance(init, str) else "MPLE" if model.has_free_toggles else "CD"
     if method == "MPLE":
         _refuse_mple_if_constrained(model)
-        regression: Logistic = pseudolikelihood(model, runner)
+        regression = pseudolikelihood(model, runner)
     else:
         regression = contrastive_divergence(model, baseline, problem.stream(), runner)
     estimate = baseline.estimate.copy()
@@ -135,48 +133,67 @@ def _start(problem: Problem, baseline: Baseline) -> tuple[Estimate, Floats]:
     return estimate, curvature
 
 
-def _has_loglik(problem: Problem) -> bool:
-    """Targets leave out the offsets' statistics, on which the likelihood also depends."""
-    return problem.target is None or bool(problem.estimate.free.all())
+def _with_loglik(fit: Fit, problem: Problem, baseline: Baseline, sources: Sources) -> Fit:
+    if not (problem.eval_loglik and problem.has_loglik):
+        return fit
+    try:
+        loglik, error = log_likelihood(sources, fit.theta, baseline, problem.control)
+    except EstimationError as reason:
+        return replace(fit, alerts=(*fit.alerts, f"The log-likelihood is not known: {reason}."))
+    # The path starts at a model nested in this one, which a true maximum cannot fall short of.
+    nested = 0 if fit.loglik_is_relative else baseline.maximum.at.value
+    if problem.estimate.free.all() and loglik < nested - 5 * error - 0.5:
+        return replace(
+            fit,
+            problem="the likelihood is below that of a smaller model, so the chains matched the "
+            "data only while they stayed near it, and the model is probably degenerate",
+        )
+    return replace(fit, loglik=loglik, loglik_se=error)
 
 
 def _exact(problem: Problem, baseline: Baseline) -> Fit:
-    loglik = baseline.maximum.at.value if _has_loglik(problem) else math.nan
-    return _regression(
-        problem, "MLE", baseline.estimate, baseline.maximum,
-        nobs=baseline.n_dyads, loglik=loglik, loglik_se=0.0,
-    )
+    fit = _regression(problem, baseline, "MLE", baseline.estimate, baseline.maximum)
+    loglik = baseline.maximum.at.value if problem.has_loglik else math.nan
+    return replace(fit, loglik=loglik, loglik_se=0.0)
 
 
-def _regression(request: Problem, method: str, estimate: Estimate, maximum: Maximum, **details: Any) -> Fit:
+def _regression(
+    problem: Problem, baseline: Baseline, method: str, estimate: Estimate, maximum: Maximum
+) -> Fit:
     covariance = inverse(block(maximum.at.information, estimate.free))
-    if method == "CD":
-        covariance[:] = np.nan
-    reason = "" if maximum.converged else "Newton's method found no maximum"
-    return _result(request, method, estimate, covariance, problem=reason, **details)
+    fit = _result(problem, baseline, method, estimate, covariance)
+    return fit if maximum.converged else replace(fit, problem="Newton's method found no maximum")
 
 
 def _result(
-    request: Problem,
+    problem: Problem,
+    baseline: Baseline,
     method: str,
     estimate: Estimate,
     covariance: Floats,
     mc_variance: Floats | float = 0.0,
-    **details: Any,
 ) -> Fit:
-    """Spread the free parameters' variances over all of them."""
-    model, free, size = request.model, estimate.free, len(estimate.free)
+    """The variances given are those of the free parameters."""
+    model, free, size = problem.model, estimate.free, len(estimate.free)
     estimates, full, variance = estimate.theta.copy(), np.zeros((size, size)), np.zeros(size)
     full[np.ix_(free, free)], variance[free] = covariance, mc_variance
     full += np.diag(variance)
     for at, value in estimate.shown.items():
         estimates[at] = value
         full[at] = full[:, at] = variance[at] = np.nan
-    notes = (*estimate.notes, *_remarks(request, estimate))
     return Fit(
-        model, method, estimate.theta, estimates, full, variance,
-        df=int(free.sum()), seed=request.seed, notes=notes, alerts=tuple(estimate.alerts),
-        loglik_is_relative=not model.has_free_toggles, **details,
+        model,
+        method,
+        estimate.theta,
+        estimates,
+        full,
+        variance,
+        df=int(free.sum()),
+        nobs=baseline.n_dyads,
+        seed=problem.seed,
+        notes=(*estimate.notes, *_remarks(problem, estimate)),
+        alerts=tuple(estimate.alerts),
+        loglik_is_relative=not model.has_free_toggles,
     )
 
 

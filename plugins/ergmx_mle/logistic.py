@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ergmx_core.arrays import Floats, Mask
 from ergmx_core.errors import ArgumentError
@@ -17,7 +16,7 @@ from ergmx_core.folding import log_odds
 from ergmx_core.model import Model
 from ergmx_mle.design import Design, Rows
 from ergmx_mle.estimate import Estimate
-from ergmx_mle.newton import Local, Maximum, dependencies, maximize
+from ergmx_mle.newton import Local, Maximum, dependencies, in_parameters, maximize, slopes
 
 # When Newton's method has converged, a row whose log odds still move is on its way to infinity.
 _STILL_MOVING = 0.05
@@ -25,7 +24,7 @@ _STILL_MOVING = 0.05
 
 @dataclass(frozen=True, eq=False)
 class _Part:
-    """Rows at some parameters. `slope` is the derivative of `logit` in each of them."""
+    """Rows at some parameters. `slope` has the derivatives of `logit`."""
 
     rows: Rows
     logit: Floats
@@ -38,12 +37,14 @@ class _Part:
 
     def gram(self, weight: Floats) -> Floats:
         product = self.slope.T @ (self.slope * weight[:, None])
-        return product.toarray() if sparse.issparse(product) else product
+        return product if isinstance(product, np.ndarray) else product.toarray()
 
     def overruled(self) -> Floats:
         """The part of the statistics in which the network departs from the decided rows."""
         rows = self.rows
-        return self.slope.T @ (rows.ties * (self.logit == -np.inf) - rows.gaps * (self.logit == np.inf))
+        return self.slope.T @ (
+            rows.ties * (self.logit == -np.inf) - rows.gaps * (self.logit == np.inf)
+        )
 
 
 class Logistic:
@@ -60,12 +61,12 @@ class Logistic:
         self._decays = np.array([p.reach < np.inf for p in model.parameters], bool)
         self._built_at: Floats | None = None
 
-    def _parts(self, theta: Floats) -> Iterator[_Part]:
+    def _parts(self, theta: Floats, by_parameter: bool = True) -> Iterator[_Part]:
         if self._built_at is None or not np.array_equal(self._built_at, theta[self._decays]):
             self._local, self._built_at = self._model.near(theta), theta[self._decays]
             self._design = self._design_of(self._local)
         eta = self._local.eta(theta)
-        jacobian = np.nan_to_num(self._local.jacobian(theta), posinf=0, neginf=0) if self._model.curved else None
+        jacobian = slopes(self._local, theta) if by_parameter and self._model.curved else None
         for rows in self._design:
             slope = rows.changes if jacobian is None else rows.changes @ jacobian
             yield _Part(rows, log_odds(rows.changes, eta) + rows.offset, slope)
@@ -77,19 +78,22 @@ class Logistic:
         return self._shift + sum(part.overruled() for part in self._parts(theta))
 
     def at(self, theta: Floats) -> Local:
-        gradient = self._excess(theta)
-        value = float(gradient @ np.where(np.isfinite(theta), theta, 0))
-        information = np.zeros((len(theta), len(theta)))
-        for part in self._parts(theta):
+        size = len(self._model.near(theta).names)
+        value, information = 0.0, np.zeros((size, size))
+        gradient: Floats = np.zeros(size)
+        if self._shift is not None:
+            gradient = self._excess(theta)
+            value = float(gradient @ np.where(np.isfinite(theta), theta, 0))
+        for part in self._parts(theta, by_parameter=False):
             ties, gaps = part.rows.ties * part.open, part.rows.gaps * part.open
             logit = np.where(part.open, part.logit, 0)
             minus_log_gap = np.logaddexp(0, logit)
             minus_log_tie = np.logaddexp(0, -logit)
             tie, gap = np.exp(-minus_log_tie), np.exp(-minus_log_gap)
-            value -= ties @ minus_log_tie + gaps @ minus_log_gap
+            value -= float(ties @ minus_log_tie + gaps @ minus_log_gap)
             gradient = gradient + part.slope.T @ (ties * gap - gaps * tie)
             information += part.gram((ties + gaps) * tie * gap)
-        return Local(theta, value, gradient, information)
+        return in_parameters(self._local, theta, value, gradient, information)
 
     def n_open(self, theta: Floats) -> int:
         """The number of dyads that the fit rests on."""
@@ -134,7 +138,10 @@ class Logistic:
         down, up, size = excess.copy(), -excess, np.zeros(len(excess))
         for part in self._parts(estimate.theta):
             ties, gaps = part.rows.ties * part.open, part.rows.gaps * part.open
-            positive, negative = (abs(part.slope) + part.slope).T / 2, (abs(part.slope) - part.slope).T / 2
+            positive, negative = (
+                (abs(part.slope) + part.slope).T / 2,
+                (abs(part.slope) - part.slope).T / 2,
+            )
             down += positive @ ties + negative @ gaps
             up += positive @ gaps + negative @ ties
             size += (positive + negative) @ (ties + gaps)
@@ -183,8 +190,12 @@ def _estimable(estimate: Estimate, loose: dict[int, Floats], involved: Mask) -> 
         weights[list(loose)] = [combination[at] for combination in loose.values()]
         value = weights[involved] @ estimate.theta[involved]
         sums.append(f"{estimate.describe(weights)} = {value:.4f}")
-    return f" Only combinations are estimable: in this regression {'; '.join(sums)}." if sums else ""
+    return (
+        f" Only combinations are estimable: in this regression {'; '.join(sums)}." if sums else ""
+    )
 
 
 def _impossible(names: str) -> ArgumentError:
-    return ArgumentError(f"The target statistics are impossible: no network has these values of {names}.")
+    return ArgumentError(
+        f"The target statistics are impossible: no network has these values of {names}."
+    )

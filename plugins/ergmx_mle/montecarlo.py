@@ -6,12 +6,15 @@ is extended until the estimate's Monte Carlo error is small enough.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ergmx_core.arrays import Floats
 from ergmx_core.chains import Draws, Runaway
+from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import Model
 from ergmx_mle.control import Control
@@ -31,6 +34,7 @@ _PATIENCE_SWEEPS = 320_000
 _FIRST_RADIUS = 3.0
 _NEAR = 1.5
 _MAX_SETBACKS = 10
+_STABILITY_SWEEPS, _STABILITY_ROOM = 200, 5
 # The Monte Carlo error is itself an estimate, so aim below the tolerance.
 _MARGIN = 0.8
 
@@ -87,7 +91,10 @@ class MonteCarloSearch:
         self._start, self._estimate, self._curvature = sources, estimate, curvature
         self._control, self._distribution_of = control, distribution_of
         self._best: Visit | None = None
-        self._radius, self._setbacks, self._boundary_signs = _FIRST_RADIUS, 0, 0
+        self._escaped: Sources | None = None
+        self._last_step: Floats = np.zeros(len(estimate.theta))
+        self._radius, self._blind_radius = _FIRST_RADIUS, 0.5
+        self._setbacks, self._boundary_signs = 0.0, 0
         self._size, self._sweeps = _STEERING_SIZE, _STEERING_SWEEPS
 
     def run(self) -> Outcome:
@@ -99,6 +106,7 @@ class MonteCarloSearch:
             try:
                 result = self._iterate(sources, theta)
             except Runaway:
+                self._escaped = sources
                 result = self._retreat(theta, sources)
             if isinstance(result, Outcome):
                 return result
@@ -107,40 +115,79 @@ class MonteCarloSearch:
             raise degeneracy(None, sources)
         return self._unfinished(f"it reached the limit of {iteration} iterations")
 
+    def check_stability(self, outcome: Outcome, nested_loglik: float) -> None:
+        """Refuse an estimate that holds only while the chains stay near the data.
+
+        If any chain ran off during the search, it goes on from there at the estimate. The
+        likelihood is at most the data's weight over that of the network it reaches, and a maximum
+        cannot be less likely than a nested model.
+        """
+        if self._escaped is None:
+            return
+        escaped, sample = self._escaped.branch(), outcome.visit
+        chains, local = escaped.chains[0], sample.surface.model
+        chains.states = [max(chains.states, key=lambda state: len(state.ties))]
+        chains.max_ties *= _STABILITY_ROOM
+        chains.aim(local, self._distribution_of(local, outcome.theta))
+        with suppress(Runaway):
+            chains.warm_up(_STABILITY_SWEEPS * chains.sweep)
+        gap = local.statistics(chains.densest) - sample.draws[-1].stats.mean(axis=(0, 1))
+        if log_odds(gap[None], local.eta(outcome.theta))[0] > -nested_loglik:
+            raise degeneracy(sample.draws[0], escaped)
+
     def _iterate(self, sources: Sources, theta: Floats) -> Outcome | Floats:
         """Sample at `theta`, and either finish or give the parameters to try next."""
         visit = self._visit(sources, theta)
         if self._best and not self._is_progress(self._best, visit):
             return self._retreat(theta, sources)
-        self._best = visit
+        self._best, self._last_step = visit, np.zeros(len(theta))
         noise = np.sqrt(visit.region.moving.sum() / (2 * visit.draws[0].effective_size))
         if visit.region.distance > _NEAR + min(noise, 2):
             self._size = _STEERING_SIZE
         elif not visit.settled:
-            if self._sweeps >= min(_PATIENCE_SWEEPS * self._size / _STEERING_SIZE, self._control.max_sweeps):
+            if self._sweeps >= min(
+                _PATIENCE_SWEEPS * self._size / _STEERING_SIZE, self._control.max_sweeps
+            ):
                 return self._unfinished("the chains mix too slowly")
             self._sweeps *= 4
         elif self._size == _STEERING_SIZE:
             self._size, self._sweeps = _FINAL_SIZE, 4 * self._sweeps
         elif outcome := self._refine(visit):
             return outcome
-        return theta + self._best.region.step(self._radius)
+        return self._step_from(self._best)
+
+    def _step_from(self, visit: Visit) -> Floats:
+        step, estimate = visit.region.step(self._radius), self._estimate
+        self._last_step = step
+        return visit.surface.theta + visit.surface.straightened(
+            step, estimate.free & estimate.linear
+        )
 
     def _visit(self, sources: Sources, theta: Floats) -> Visit:
         draws, settled = [], True
         for model, chains in zip(sources.models, sources.chains, strict=True):
             local = model.near(theta)
             chains.aim(local, self._distribution_of(local, theta))
-            sample, done = chains.settle(self._size, min(self._sweeps, self._control.max_sweeps))
+            sweeps = min(self._sweeps, self._control.max_sweeps)
+            sample, done = chains.settle(self._size, sweeps, partial(self._has_left, sources))
             draws.append(sample)
             settled &= done
         return self._assess(sources, theta, draws, settled)
+
+    def _has_left(self, sources: Sources, draws: Draws) -> bool:
+        """Whether chains that should be near the data are plainly not, so need run no further."""
+        if self._size == _STEERING_SIZE or self._best is None or len(sources.chains) > 1:
+            return False
+        gap = draws.stats.mean(axis=(0, 1)) - sources.observed(sources.chains[0].model)
+        return bool((np.abs(gap) > 5 * self._best.draws[0].stats.std(axis=(0, 1)) + 1).any())
 
     def _assess(self, sources: Sources, theta: Floats, draws: list[Draws], settled: bool) -> Visit:
         local = sources.chains[0].model
         observed = draws[1].stats if len(draws) > 1 else sources.observed(local)[None, None]
         surface = Surface(local, theta, draws[0].stats, observed)
-        return Visit(sources, draws, settled, surface, self._region(surface.at(theta), surface.spread()))
+        return Visit(
+            sources, draws, settled, surface, self._region(surface.at(theta), surface.spread())
+        )
 
     def _region(self, local: Local, spread: Floats) -> TrustRegion:
         metric = (spread + self._curvature) / 2
@@ -148,32 +195,33 @@ class MonteCarloSearch:
 
     def _is_progress(self, before: Visit, after: Visit) -> bool:
         """Judge a step by the slopes along it at its two ends, and adapt the radius."""
-        step = self._difference(after.surface.theta, before.surface.theta)
-        first, last = step @ before.region.local.gradient, step @ after.region.local.gradient
-        length = before.region.length(step)
+        theta, free = after.surface.theta, self._estimate.free
+        taken = np.subtract(theta, before.surface.theta, out=np.zeros(len(theta)), where=free)
+        # The path bends where a decay changes, so its directions at the two ends differ.
+        first = self._last_step @ before.region.local.gradient
+        last = (2 * taken - self._last_step) @ after.region.local.gradient
+        length = before.region.length(self._last_step)
         if length > 0.9 * self._radius and last > 0:
             self._radius *= 2
         return (first + last) / 2 > -0.5 * (1 + length)
 
-    def _difference(self, theta: Floats, other: Floats) -> Floats:
-        return np.subtract(theta, other, out=np.zeros(len(theta)), where=self._estimate.free)
-
     def _retreat(self, theta: Floats, failed: Sources) -> Floats:
-        self._setbacks += 1
         best = self._best
+        length = best.region.length(self._last_step) if best else 0
+        # A long step that fails is no surprise. Only short ones point to degeneracy.
+        self._setbacks += 1 if length < _NEAR else 1 / 3
         if self._setbacks > _MAX_SETBACKS:
-            raise degeneracy(best and best.draws[0], failed)
-        if best is not None:
-            length = best.region.length(self._difference(theta, best.surface.theta))
-            if length > 0:
-                self._radius = length / 3
-                return best.surface.theta + best.region.step(self._radius)
-            self._best, self._size = None, _STEERING_SIZE
+            raise degeneracy(best.draws[0] if best else None, failed)
+        if best is not None and length > 0:
+            self._radius = length / 3
+            return self._step_from(best)
+        self._blind_radius *= 1 if best else 2
+        self._best, self._size = None, _STEERING_SIZE
         # There is no good sample to go back to, so make the dense networks less likely.
         chains = max(failed.chains, key=lambda each: len(each.densest))
         stats = chains.model.statistics(chains.densest)[None, None]
         away = Surface(chains.model, theta, stats, failed.observed(chains.model)[None, None])
-        return theta + self._region(away.at(theta), self._curvature).step(2.0**self._setbacks / 2)
+        return theta + self._region(away.at(theta), self._curvature).step(self._blind_radius)
 
     def _refine(self, visit: Visit) -> Outcome | None:
         """Extend the sample until the estimate is precise, unless it proves to lie too far off."""
@@ -183,14 +231,16 @@ class MonteCarloSearch:
             found = maximize(surface.at, surface.theta, estimate.free, estimate.parameters, 25)
             if self._is_on_boundary(visit, found.at):
                 return None
-            if not found.converged or surface.efficiency(found.at.theta) < least_efficiency:
+            if not (found.converged and surface.covers(found.at.theta, least_efficiency)):
                 return None
             outcome, variances = self._outcome(visit, found.at)
             excess = variances / outcome.covariance.diagonal() / (_MARGIN * self._control.mcse) ** 2
             if excess.sum(axis=0).max(initial=0) <= 1:
                 return outcome
             if visit.draws[0].steps >= self._control.max_sweeps * visit.sources.chains[0].sweep:
-                return self._unfinished("the chains mix too slowly to reach the precision asked for")
+                return self._unfinished(
+                    "the chains mix too slowly to reach the precision asked for"
+                )
             visit, least_efficiency = self._extended(visit, excess.max(axis=1)), 0.35
 
     def _extended(self, visit: Visit, excess: Floats) -> Visit:
@@ -200,7 +250,9 @@ class MonteCarloSearch:
         factors = 1.1 * np.sqrt(excess / steps) * np.sqrt(excess * steps).sum()
         draws = [
             chains.extend(sample, min(factor, 5)) if factor > 1.02 else sample
-            for chains, sample, factor in zip(visit.sources.chains, visit.draws, factors, strict=True)
+            for chains, sample, factor in zip(
+                visit.sources.chains, visit.draws, factors, strict=True
+            )
         ]
         return self._assess(visit.sources, visit.surface.theta, draws, True)
 
@@ -214,12 +266,16 @@ class MonteCarloSearch:
         if self._boundary_signs >= 3:
             direction = np.zeros(len(maximum.theta))
             direction[visit.region.moving] = directions[:, 0]
-            raise no_finite_estimate(self._estimate, direction, self._curvature, visit.surface.model)
+            raise no_finite_estimate(
+                self._estimate, direction, self._curvature, visit.surface.model
+            )
         return True
 
     def _outcome(self, visit: Visit, at: Local, problem: str = "") -> tuple[Outcome, Floats]:
         covariance, variances = visit.surface.errors(at, self._estimate.free)
-        outcome = Outcome(at.theta, covariance, variances.sum(axis=0), visit, self._iteration, problem)
+        outcome = Outcome(
+            at.theta, covariance, variances.sum(axis=0), visit, self._iteration, problem
+        )
         return outcome, variances
 
     def _unfinished(self, reason: str) -> Outcome:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ergmx_core.arrays import Floats, Mask
 from ergmx_core.interfaces import Parameter
+from ergmx_core.model import Model
 
 _CONVERGED_GAIN = 1e-10
 _UNBOUNDED = 1e13
@@ -16,12 +17,46 @@ _DEPENDENT = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Local:
-    """A log-likelihood at one point, with its gradient and information for all the parameters."""
+    """A log-likelihood at one point, with its gradient and information for all the parameters.
+
+    `bend` is what a curved model's Hessian has besides its expected information.
+    """
 
     theta: Floats
     value: float
     gradient: Floats
     information: Floats
+    bend: Floats | None = None
+
+    def curvature(self, among: Mask) -> Floats:
+        """Minus the Hessian, or the information where that would not lead uphill."""
+        if self.bend is not None:
+            observed, expected = (
+                block(self.information - self.bend, among),
+                block(self.information, among),
+            )
+            scale = np.outer(_scale(expected), _scale(expected))
+            if (np.linalg.eigvalsh((observed - 0.05 * expected) / scale) > 0).all():
+                return self.information - self.bend
+        return self.information
+
+
+def slopes(model: Model, theta: Floats) -> Floats:
+    """The model's Jacobian, in which an infinite coefficient's decay has no effect."""
+    return np.nan_to_num(model.jacobian(theta), posinf=0, neginf=0)
+
+
+def in_parameters(
+    model: Model, theta: Floats, value: float, gradient: Floats, information: Floats
+) -> Local:
+    """Carry derivatives in the statistics' coefficients over to the model's parameters."""
+    if not model.curved:
+        return Local(theta, value, gradient, information)
+    jacobian, bend = slopes(model, theta), np.zeros((len(theta), len(theta)))
+    for at in np.flatnonzero([parameter.reach < np.inf for parameter in model.parameters]):
+        nudged = theta + 1e-6 * (np.arange(len(theta)) == at)
+        bend[at] = bend[:, at] = gradient @ (slopes(model, nudged) - jacobian) / 1e-6
+    return Local(theta, value, gradient @ jacobian, jacobian.T @ information @ jacobian, bend)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +108,12 @@ def maximize(
     max_iterations: int = 100,
 ) -> Maximum:
     """Newton's method over the free parameters, halving any step that does not climb."""
-    here, step = objective(start), np.zeros(len(start))
+    here = objective(start)
+    step: Floats = np.zeros(len(start))
     for _ in range(max_iterations):
         moving = movable(here, free, parameters)
         step = np.zeros(len(start))
-        step[moving] = inverse(block(here.information, moving)) @ here.gradient[moving]
+        step[moving] = inverse(block(here.curvature(moving), moving)) @ here.gradient[moving]
         promised = step[moving] @ here.gradient[moving]
         step = within_limits(here.theta, step, parameters)
         for _ in range(70):
@@ -89,7 +125,7 @@ def maximize(
             break
         here = trial
         if promised < _CONVERGED_GAIN or here.value > _UNBOUNDED:
-            return Maximum(here, step, promised < _CONVERGED_GAIN)
+            return Maximum(here, step, bool(promised < _CONVERGED_GAIN))
     return Maximum(here, step, False)
 
 
@@ -106,5 +142,7 @@ def dependencies(gram: Floats, candidates: Mask) -> dict[int, Floats]:
             whiten[column] = -combination / np.sqrt(left)
             whiten[column, column] = 1 / np.sqrt(left)
         else:
-            found[column] = np.where(np.abs(combination) > 1e-6, combination, 0) * scale[column] / scale
+            found[column] = (
+                np.where(np.abs(combination) > 1e-6, combination, 0) * scale[column] / scale
+            )
     return found

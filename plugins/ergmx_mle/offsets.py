@@ -44,7 +44,9 @@ def read_targets(model: Model, target_stats: Any) -> Floats:
     low, high = model.bounds
     if (odd := np.isinf(target) | (target < low) | (target > high)).any():
         culprits = listing(model.names[at] for at in np.flatnonzero(odd))
-        raise ArgumentError(f"The target statistics are impossible: no network has that {culprits}.")
+        raise ArgumentError(
+            f"The target statistics are impossible: no network has that {culprits}."
+        )
     return target
 
 

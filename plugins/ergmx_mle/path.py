@@ -40,7 +40,9 @@ class _Node:
         self.error = float(standard_error(series)[0])
 
     def extended(self, factor: float) -> "_Node":
-        return _Node(self.chains, self.chains.extend(self.draws, factor), self.direction, self.weight)
+        return _Node(
+            self.chains, self.chains.extend(self.draws, factor), self.direction, self.weight
+        )
 
 
 @dataclass(eq=False)
@@ -52,7 +54,9 @@ class _Panel:
     def truncation(self) -> float:
         """A rough bound on the quadrature's error, from how fast the Legendre series decays."""
         points, weights = legendre.leggauss(_NODES)
-        series = legendre.legvander(points, _NODES - 1).T * weights * (np.arange(_NODES) + 0.5)[:, None]
+        series = (
+            legendre.legvander(points, _NODES - 1).T * weights * (np.arange(_NODES) + 0.5)[:, None]
+        )
         sizes = np.abs(series @ [node.mean for node in self.nodes])
         noise = np.sqrt(series**2 @ [node.error**2 for node in self.nodes])
         tail = np.maximum(sizes - 3 * noise, 0)[-2:].max()
@@ -81,7 +85,7 @@ class Path:
         nodes = self._sharpen(nodes, _MARGIN * tolerance)
         value = sum(node.weight * node.mean for node in nodes)
         if len(sides) == 1:
-            value += self._direction @ self._sources.observed(self._sources.chains[0].model)
+            value += float(self._direction @ self._sources.observed(self._sources.chains[0].model))
         return float(value), float(np.hypot.reduce([node.weight * node.error for node in nodes]))
 
     def _panel(self, chains: Chains, sign: int, low: float, high: float) -> _Panel:
@@ -111,7 +115,9 @@ class Path:
                 return nodes
             steps = np.array([node.draws.steps for node in nodes], float)
             factors = 1.05 * errors / np.sqrt(steps) * (errors @ np.sqrt(steps)) / tolerance**2
-            room = np.array([self._control.max_sweeps * node.chains.sweep for node in nodes]) / steps
+            room = (
+                np.array([self._control.max_sweeps * node.chains.sweep for node in nodes]) / steps
+            )
             factors = np.minimum(np.where(factors > 4, np.minimum(factors / 2, 8), factors), room)
             if factors.max() <= 1.02:
                 return nodes

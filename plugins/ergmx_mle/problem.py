@@ -49,9 +49,21 @@ class Problem:
             check_infinite_offsets(model, estimate.theta)
         _check_model(model)
         return cls(
-            model, estimate, target, _read_init(model, request.init), as_control(request.control),
-            request.eval_loglik, request.runner, request.seed, np.random.SeedSequence(request.seed),
+            model,
+            estimate,
+            target,
+            _read_init(model, request.init),
+            as_control(request.control),
+            request.eval_loglik,
+            request.runner,
+            request.seed,
+            np.random.SeedSequence(request.seed),
         )
+
+    @property
+    def has_loglik(self) -> bool:
+        """Targets leave out the offsets' statistics, on which the likelihood also depends."""
+        return self.target is None or bool(self.estimate.free.all())
 
     def stream(self) -> np.random.SeedSequence:
         return self.seeds.spawn(1)[0]

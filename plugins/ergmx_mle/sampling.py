@@ -8,6 +8,7 @@ import numpy as np
 from ergmx_core.arrays import Floats
 from ergmx_core.chains import Chains
 from ergmx_core.dyads import DyadSet
+from ergmx_core.independent import MAX_TIES
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
 from ergmx_mle.control import Control
@@ -65,4 +66,4 @@ def tie_limit(model: Model) -> int:
     n_observed = max(len(free.without(network.missing)), 1)
     expected = n_free_ties * len(free) / n_observed
     room = max(min(3 * expected, 0.7 * (len(free) - expected)), 60 * len(free) / n_observed)
-    return int(min(len(network.ties) - n_free_ties + expected + room, 2**31 - 1))
+    return int(min(len(network.ties) - n_free_ties + expected + room, MAX_TIES))

@@ -14,7 +14,7 @@ from ergmx_core.runner import Runner
 from ergmx_mle.design import Design, DyadDesign, Rows
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.logistic import Logistic
-from ergmx_mle.newton import Maximum, dependencies
+from ergmx_mle.newton import Maximum, dependencies, slopes
 from ergmx_mle.sampling import tie_limit
 
 _MOVES_PER_TIE = 40
@@ -39,7 +39,9 @@ class Baseline:
     n_dyads: int
 
 
-def fit_baseline(model: Model, estimate: Estimate, target: Floats | None, runner: Runner) -> Baseline:
+def fit_baseline(
+    model: Model, estimate: Estimate, target: Floats | None, runner: Runner
+) -> Baseline:
     """Whatever is infinite or redundant here is so in the whole model too."""
     flags = [term.independent for term in model.terms]
     chosen, part = model.parameters_of(flags), model.independent_part()
@@ -97,8 +99,10 @@ def fix_dependent_bounds(model: Model, estimate: Estimate, target: Floats | None
     """
     local = model.near(estimate.theta)
     stats = local.statistics() if target is None else target
-    jacobian = np.nan_to_num(local.jacobian(estimate.theta), posinf=0, neginf=0)
-    among = estimate.free & estimate.linear & ~model.parameters_of([t.independent for t in model.terms])
+    jacobian = slopes(local, estimate.theta)
+    among = (
+        estimate.free & estimate.linear & ~model.parameters_of([t.independent for t in model.terms])
+    )
     low, high = (np.isclose(stats, bound, rtol=1e-12, atol=1e-9) for bound in local.bounds)
     if len(model.network.missing):
         low &= local.statistics_of([term.increasing for term in local.terms])
@@ -107,7 +111,9 @@ def fix_dependent_bounds(model: Model, estimate: Estimate, target: Floats | None
         pressed = np.where(at_bound[:, None], jacobian >= 0, jacobian == 0).all(axis=0)
         estimate.fix_at_bound(among & estimate.free & pressed & jacobian.any(axis=0), sign)
     # A decay means nothing once its term's coefficient is infinite.
-    for term_mask in (model.parameters_of([t is term for t in model.terms]) for term in model.terms if term.curve):
+    for term_mask in (
+        model.parameters_of([t is term for t in model.terms]) for term in model.terms if term.curve
+    ):
         if np.isinf(estimate.theta[term_mask]).any():
             for at in np.flatnonzero(term_mask & estimate.free).tolist():
                 estimate.fix(at, estimate.theta[at], np.nan)
@@ -137,7 +143,7 @@ def drop_constant(
     except Runaway:
         seen = local.statistics(chains.densest)[None]
     seen = np.vstack([local.statistics(), seen])
-    moved = (seen - seen[0]) * is_varying(seen) @ np.nan_to_num(local.jacobian(theta), posinf=0, neginf=0)
+    moved = (seen - seen[0]) * is_varying(seen) @ slopes(local, theta)
     gram += moved.T @ moved / len(moved)
     estimate.drop(dependencies(gram, estimate.free), constrained=not model.has_free_toggles)
 

@@ -20,7 +20,10 @@ _LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 def summarize(fit: "Fit") -> str:
     title = f"{_TITLES.get(fit.method, fit.method)} Results"
     title += ":" if fit.converged else " (NOT CONVERGED):"
-    notes = [textwrap.fill(note, 96, initial_indent="* ", subsequent_indent="  ") for note in (*fit.alerts, *fit.notes)]
+    notes = [
+        textwrap.fill(note, 96, initial_indent="* ", subsequent_indent="  ")
+        for note in (*fit.alerts, *fit.notes)
+    ]
     sections = [
         _heading(fit),
         title,
@@ -55,7 +58,9 @@ def _number(value: float, beside: float = 0.0) -> str:
 def _table(fit: "Fit") -> str:
     rows = [["", "Estimate", "Std. Error", "MCMC %", "z value", "Pr(>|z|)", ""]]
     frame = fit.to_frame()
-    for name, (estimate, stderr, mcse, z, p) in zip(frame.index, frame.to_numpy()[:, :5], strict=True):
+    for name, (estimate, stderr, mcse, z, p) in zip(
+        frame.index, frame.to_numpy()[:, :5], strict=True
+    ):
         row = [name, "NA" if math.isnan(estimate) else _number(estimate, stderr), *[""] * 5]
         if stderr > 0:
             # As in R: the share of the standard error that a perfect sample would remove.
@@ -78,14 +83,14 @@ def _measures(fit: "Fit") -> str:
         return f"Log pseudo-likelihood: {fit.pseudo_loglik:.2f}  (not for AIC, BIC or tests)"
     if math.isnan(fit.loglik):
         return ""
-    n_fitted = sum(
+    residual = fit.n_dyads - sum(
         not (parameter.offset or math.isnan(value))
         for parameter, value in zip(fit.model.parameters, fit.estimates, strict=True)
     )
     width = max(len(f"{value:.2f}") for value in (fit.null_deviance, fit.deviance))
     deviances = (
         f"    Null Deviance: {fit.null_deviance:{width}.2f}  on {fit.n_dyads} degrees of freedom\n"
-        f"Residual Deviance: {fit.deviance:{width}.2f}  on {fit.n_dyads - n_fitted} degrees of freedom"
+        f"Residual Deviance: {fit.deviance:{width}.2f}  on {residual} degrees of freedom"
     )
     label = "Log-likelihood" + ", relative to the null model" * fit.loglik_is_relative
     error = f"  (MC Std. Err. = {fit.loglik_se:.2f})" if fit.loglik_se else ""

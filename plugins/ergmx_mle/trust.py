@@ -28,13 +28,15 @@ class TrustRegion:
         scale = np.sqrt(np.maximum(self._metric.diagonal(), 1e-280))
         sizes, axes = np.linalg.eigh(self._metric / np.outer(scale, scale))
         self._whiten = axes / np.sqrt(np.maximum(sizes, 1e-13)) / scale[:, None]
-        curvature, self._axes = self.principal(local.information)
+        curvature, self._axes = self.principal(local.curvature(self.moving))
         self._curvature = np.maximum(curvature, _LEAST_INFORMATION)
         self._slope = local.gradient[self.moving] @ self._axes
 
     def principal(self, information: Floats) -> tuple[Floats, Floats]:
         """An information matrix's sizes relative to the metric, rising, and their directions."""
-        sizes, turn = np.linalg.eigh(self._whiten.T @ block(information, self.moving) @ self._whiten)
+        sizes, turn = np.linalg.eigh(
+            self._whiten.T @ block(information, self.moving) @ self._whiten
+        )
         return sizes, self._whiten @ turn
 
     @property
@@ -43,7 +45,7 @@ class TrustRegion:
         return float(np.linalg.norm(self._slope / self._curvature))
 
     def length(self, step: Floats) -> float:
-        return float(np.sqrt(max(step[self.moving] @ self._metric @ step[self.moving], 0)))
+        return float(np.sqrt(np.abs(step[self.moving] @ self._metric @ step[self.moving])))
 
     def step(self, radius: float) -> Floats:
         """The best step no longer than `radius`, by Levenberg and Marquardt's damping."""

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from support.reference import network
 
 import ergmx
 from ergmx_core.model import build_model
+from support.reference import network
 
 
 def frame(name):
@@ -74,7 +74,9 @@ def test_bad_networks_are_refused(source, message):
 
 
 def business(covariate):
-    fit = ergmx.ergm(network("flomarriage"), "edges + edgecov(business)", data={"business": covariate})
+    fit = ergmx.ergm(
+        network("flomarriage"), "edges + edgecov(business)", data={"business": covariate}
+    )
     return fit.coef.round(4).tolist()
 
 
@@ -110,5 +112,7 @@ def test_a_missing_attribute_is_refused_only_if_it_is_used(gap):
 
 
 def test_a_model_pickles():
-    model = build_model(network("faux.mesa.high"), "edges + nodemix('Sex') + gwesp(0.5) + gwdegree + cycle(4)")
+    model = build_model(
+        network("faux.mesa.high"), "edges + nodemix('Sex') + gwesp(0.5) + gwdegree + cycle(4)"
+    )
     assert np.array_equal(pickle.loads(pickle.dumps(model)).statistics(), model.statistics())

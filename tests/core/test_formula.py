@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.reference import network
 
 import ergmx
 from ergmx_core.formula.values import in_order, label_of
+from support.reference import network
 
 
 def stats(formula, name="faux.mesa.high", **data):
@@ -66,24 +66,47 @@ def test_python_values_as_attributes():
     assert stats("nodecov(w)", "flomarriage", w=wealth[::-1]) == {"nodecov.w": 2168}
     assert stats("nodecov(w)", "flomarriage", w=graph.vs["wealth"]) == {"nodecov.w": 2168}
     rank = pd.cut(wealth, [0, 20, 50, 200], labels=["poor", "middle", "rich"])
-    assert list(stats("nodefactor(r)", "flomarriage", r=rank)) == ["nodefactor.r.middle", "nodefactor.r.rich"]
+    assert list(stats("nodefactor(r)", "flomarriage", r=rank)) == [
+        "nodefactor.r.middle",
+        "nodefactor.r.rich",
+    ]
 
 
 def test_levels_sort_and_print_as_in_r():
     ordered = ["a b", "a_b", "a-b", "a.b", "a1", "Aa", "ab", "aB", "Ab", "é", "f"]
     assert in_order(sorted(ordered)) == ordered
     numbers = [1.0, 1 / 3, 1e-5, 1e5, 123456.0, 0.0001, 0.00012, -0.0]
-    assert list(map(label_of, numbers)) == "1 0.333333333333333 1e-05 1e+05 123456 1e-04 0.00012 0".split()
+    assert list(map(label_of, numbers)) == [
+        "1",
+        "0.333333333333333",
+        "1e-05",
+        "1e+05",
+        "123456",
+        "1e-04",
+        "0.00012",
+        "0",
+    ]
 
 
-NAMES = "edges degree gwesp nodematch nodemix mm nodecov edgecov triadcensus cycle kstar offset absdiff"
+NAMES = (
+    "edges degree gwesp nodematch nodemix mm nodecov edgecov triadcensus cycle kstar offset absdiff"
+)
 VALUES = "0 1 -1 2.5 1e9 'sex' 'dist' TRUE NULL NA Inf LARGEST age sex . c() 1:3 ''"
 FUNCTIONS = "c I list matrix rep seq cbind ifelse log mean max round diag poly COLLAPSE_SMALLEST"
 expressions = st.recursive(
     st.sampled_from(VALUES.split()),
     lambda inner: (
-        st.builds("{}({})".format, st.sampled_from(FUNCTIONS.split()), st.lists(inner, max_size=3).map(",".join))
-        | st.builds("({}{}{})".format, inner, st.sampled_from("+ - : ~ == & %in% ^".split()), inner)
+        st.builds(
+            "{}({})".format,
+            st.sampled_from(FUNCTIONS.split()),
+            st.lists(inner, max_size=3).map(",".join),
+        )
+        | st.builds(
+            "({}{}{})".format,
+            inner,
+            st.sampled_from(["+", "-", ":", "~", "==", "&", "%in%", "^"]),
+            inner,
+        )
         | st.builds("{}{}".format, st.sampled_from("~-!"), inner)
     ),
     max_leaves=4,

@@ -3,13 +3,13 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from support.reference import network
 
 import ergmx
 import ergmx_terms.plugin
 from ergmx_core.hookspecs import hookimpl
 from ergmx_core.interfaces import Declaration, Term
 from ergmx_terms.covariates import edges
+from support.reference import network
 
 
 class Plugin:

@@ -5,9 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.definitions import make_network
-from support.enumeration import assert_same_law, drawn_numbers, law, space
-from support.reference import network
 
 import ergmx
 from ergmx_core import dyads, folding, sampler
@@ -16,6 +13,9 @@ from ergmx_core.informed import InformedProposal
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import build_model
 from ergmx_core.sampler import ChainState, Plan, Sampler
+from support.definitions import make_network
+from support.enumeration import assert_same_law, drawn_numbers, law, space
+from support.reference import network
 
 MODELS = {
     "undirected": (5, ["edges", "nodematch('group')", "gwesp(0.5, fixed=TRUE)"], [0.8, 0.4]),
@@ -28,7 +28,9 @@ def check_law(kind, edges, proposal=None):
     n, terms, others = MODELS[kind]
     networks, coef = space(n, kind), [edges, *others]
     model = build_model(make_network(n, kind, []), " + ".join(terms))
-    numbers, draws = drawn_numbers(networks, replace(model, proposal=proposal or model.proposal), coef, 40_000, 150)
+    numbers, draws = drawn_numbers(
+        networks, replace(model, proposal=proposal or model.proposal), coef, 40_000, 150
+    )
     assert_same_law(numbers, law(networks.statistics(terms) @ coef))
     assert np.allclose(draws.stats.reshape(len(numbers), -1), networks.statistics(terms)[numbers])
 
@@ -77,7 +79,11 @@ def test_an_infinite_coefficient_does_not_trap_the_chain():
 def test_independent_dyads_are_drawn_exactly(monkeypatch, kind, max_cells):
     monkeypatch.setattr(folding, "MAX_CELLS", max_cells)
     n = {"undirected": 4, "directed": 3, "bipartite": 5}[kind]
-    networks, terms, coef = space(n, kind), ["edges", "nodematch('group')", "edgecov('cost')"], [-0.4, 1, 0.4]
+    networks, terms, coef = (
+        space(n, kind),
+        ["edges", "nodematch('group')", "edgecov('cost')"],
+        [-0.4, 1, 0.4],
+    )
     graphs = ergmx.simulate(make_network(n, kind, []), " + ".join(terms), coef, 4000, seed=1)
     numbers = [networks.number(graph.get_edgelist()) for graph in graphs]
     assert_same_law(numbers, law(networks.statistics(terms) @ coef), inflation=1)
@@ -102,7 +108,9 @@ def test_a_pickled_snapshot_goes_on_identically(warm):
     chain, state = warm
     twin_chain, twin_state = pickle.loads(pickle.dumps(warm))
     plan, tick = Plan(20, 1000), lambda steps: None
-    assert np.array_equal(chain.run(state, plan, tick).records, twin_chain.run(twin_state, plan, tick).records)
+    assert np.array_equal(
+        chain.run(state, plan, tick).records, twin_chain.run(twin_state, plan, tick).records
+    )
 
 
 def test_slicing_does_not_change_a_run(warm, monkeypatch):

@@ -11,11 +11,11 @@ import networkx
 import numpy as np
 import pytest
 from scipy import signal as filters
-from support.reference import network
 
 import ergmx
 from ergmx_core import simulation
 from ergmx_core.mixing import autocorrelation_time
+from support.reference import network
 
 FORMULA, COEF = "edges + nodematch('Grade') + gwesp(0.25, fixed=TRUE)", [-6.3, 2.0, 1.5]
 
@@ -96,7 +96,9 @@ def test_a_network_too_large_for_memory_is_refused():
 
 def test_progress_goes_to_the_listener_in_the_calling_thread_and_nowhere_else(capfd):
     seen = []
-    mesa(nsim=100, n_jobs=2, progress=lambda progress: seen.append((progress, threading.get_ident())))
+    mesa(
+        nsim=100, n_jobs=2, progress=lambda progress: seen.append((progress, threading.get_ident()))
+    )
     mesa(nsim=100)
     assert {thread for _, thread in seen} == {threading.get_ident()}
     assert seen[-1][0].stage == "Simulating"

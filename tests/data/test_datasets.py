@@ -7,7 +7,9 @@ from ergmx import datasets
 
 
 def test_every_bundled_file_is_listed():
-    bundled = {path.name.removesuffix(".json") for path in (files("ergmx_data") / "networks").iterdir()}
+    bundled = {
+        path.name.removesuffix(".json") for path in (files("ergmx_data") / "networks").iterdir()
+    }
     assert bundled == set(datasets.names())
 
 

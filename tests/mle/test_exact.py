@@ -3,11 +3,11 @@
 import igraph
 import numpy as np
 import pytest
-from support.reference import case_id, cases, data_for, network, numbers
 
 import ergmx
 from ergmx_core import folding
 from ergmx_mle import design
+from support.reference import case_id, cases, data_for, network, numbers
 
 MESA_MODEL_2 = (
     "edges + nodefactor('Grade') + nodematch('Grade', diff=TRUE) + nodefactor('Race')"
@@ -18,8 +18,11 @@ MESA_MODEL_2 = (
 def check_against_r(case):
     offsets = numbers(case["offset_coef"]) if "offset_coef" in case else None
     fit = ergmx.ergm(
-        network(case["network"]), case["formula"],
-        estimate=case["estimate"], offset_coef=offsets, data=data_for(case),
+        network(case["network"]),
+        case["formula"],
+        estimate=case["estimate"],
+        offset_coef=offsets,
+        data=data_for(case),
     )
     assert list(fit.coef.index) == case["names"]
     assert fit.coef.to_numpy() == pytest.approx(numbers(case["coef"]), rel=1e-7, abs=1e-7)
@@ -31,7 +34,9 @@ def check_against_r(case):
 
 
 COVERED = [
-    case for case in cases("mple") if "*" not in case["formula"] and "sociality" not in case["formula"]
+    case
+    for case in cases("mple")
+    if "*" not in case["formula"] and "sociality" not in case["formula"]
 ]
 
 
@@ -52,18 +57,49 @@ def test_estimates_equal_r_with_the_streaming_of_large_networks(monkeypatch, cas
 def test_tutorial_model_1():
     fit = ergmx.ergm(network("faux.mesa.high"), "edges")
     assert (round(fit.coef["edges"], 5), round(fit.stderr["edges"], 5)) == (-4.62502, 0.07053)
-    assert np.round([fit.null_deviance, fit.deviance, fit.aic, fit.bic]).tolist() == [28987, 2286, 2288, 2296]
+    assert np.round([fit.null_deviance, fit.deviance, fit.aic, fit.bic]).tolist() == [
+        28987,
+        2286,
+        2288,
+        2296,
+    ]
     assert "on 20909 degrees" in fit.summary()
 
 
 def test_tutorial_model_2():
     fit = ergmx.ergm(network("faux.mesa.high"), MESA_MODEL_2)
-    published = [-8.0538, 1.5201, 2.5284, 2.8652, 2.6291, 3.4629, 7.4662, 4.2882, 2.0371, 1.2489, 2.4521]
-    published += [1.2987, -1.6659, -1.4725, -2.9618, -0.8488, -np.inf, 0.6912, 1.2482, -np.inf, 0.3140]
+    published = [
+        -8.0538,
+        1.5201,
+        2.5284,
+        2.8652,
+        2.6291,
+        3.4629,
+        7.4662,
+        4.2882,
+        2.0371,
+        1.2489,
+        2.4521,
+    ]
+    published += [
+        1.2987,
+        -1.6659,
+        -1.4725,
+        -2.9618,
+        -0.8488,
+        -np.inf,
+        0.6912,
+        1.2482,
+        -np.inf,
+        0.3140,
+    ]
     assert fit.coef.to_numpy() == pytest.approx(published, abs=6e-5)
     assert np.round([fit.deviance, fit.aic, fit.bic]).tolist() == [1798, 1836, 1987]
     assert "on 20889 degrees" in fit.summary()
-    assert "nodematch.Race.Black, nodematch.Race.Other: the statistic is at its smallest" in fit.summary()
+    assert (
+        "nodematch.Race.Black, nodematch.Race.Other: the statistic is at its smallest"
+        in fit.summary()
+    )
     simulated = fit.simulate(300, output="stats", seed=1)
     assert (simulated["nodematch.Race.Black"] == 0).all()
     assert simulated["edges"].mean() == pytest.approx(203, abs=3)

@@ -3,11 +3,11 @@
 import igraph
 import numpy as np
 import pytest
+
+import ergmx
 from support.definitions import make_network
 from support.enumeration import assert_matches, exact_fit, space
 from support.reference import cases, network, numbers
-
-import ergmx
 
 PRECISE = {"mcse": 0.015, "loglik_mcse": 0.015}
 FITS = {case["id"]: case for case in cases("fits")}
@@ -17,7 +17,11 @@ SIX = [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (0, 3)]
 def fit_case(name, seed=1, **options):
     case = FITS[name]
     return ergmx.ergm(
-        network(case["network"]), case["formula"], constraints=case.get("constraints"), seed=seed, **options
+        network(case["network"]),
+        case["formula"],
+        constraints=case.get("constraints"),
+        seed=seed,
+        **options,
     )
 
 
@@ -27,7 +31,12 @@ def fit_case(name, seed=1, **options):
         (6, "undirected", SIX, ["edges", "nodematch('group')", "gwesp(0.5, fixed=TRUE)"]),
         (6, "undirected", [*SIX, (1, 3), (1, 4), (2, 4), (4, 5), (0, 5)], ["edges", "twopath"]),
         (6, "undirected", SIX, ["gwesp(0.5, fixed=TRUE)", "twopath"]),
-        (4, "directed", [(0, 1), (1, 0), (1, 2), (0, 2), (3, 1)], ["edges", "mutual", "transitiveties"]),
+        (
+            4,
+            "directed",
+            [(0, 1), (1, 0), (1, 2), (0, 2), (3, 1)],
+            ["edges", "mutual", "transitiveties"],
+        ),
         (6, "bipartite", [(0, 1), (0, 3), (0, 5), (1, 2), (4, 5)], ["edges", "b1star(2)"]),
     ],
 )
@@ -43,7 +52,9 @@ def test_a_dependent_statistic_at_its_bound_leaves_the_rest_exact():
     networks, ties = space(6, "undirected"), [(0, 1), (1, 2), (2, 3), (0, 3), (3, 4)]
     stats = networks.statistics(["edges", "twopath", "gwesp(0.5, fixed=TRUE)"])
     exact = exact_fit(stats[:, :2].dot, [0, 0], networks.agreeing(ties, []), stats[:, 2] == 0)
-    fit = ergmx.ergm(make_network(6, "undirected", ties), "edges + twopath + triangle", control=PRECISE, seed=1)
+    fit = ergmx.ergm(
+        make_network(6, "undirected", ties), "edges + twopath + triangle", control=PRECISE, seed=1
+    )
     assert fit.coef["triangle"] == -np.inf
     assert "triangle: the statistic is at its smallest" in fit.summary()
     assert_matches(fit, exact, slice(2))
@@ -89,7 +100,9 @@ def test_one_seed_gives_one_answer_on_any_number_of_threads():
 
 def test_an_unseeded_fit_records_its_seed():
     fit = ergmx.ergm(network("flomarriage"), "edges + triangle")
-    assert fit.coef.equals(ergmx.ergm(network("flomarriage"), "edges + triangle", seed=fit.seed).coef)
+    assert fit.coef.equals(
+        ergmx.ergm(network("flomarriage"), "edges + triangle", seed=fit.seed).coef
+    )
 
 
 @pytest.mark.parametrize("init", [[0, 0, 0, 0, 3], [-12, 0, 0, 0, -2], "CD"], ids=str)
@@ -115,6 +128,15 @@ def test_a_degenerate_model_is_stopped_and_explained(name):
         ergmx.ergm(network(name), "edges + triangle", seed=1)
 
 
+def test_an_estimate_that_holds_only_near_the_data_is_not_reported():
+    """The search can match the data here, but one dense network outweighs all the sparse ones."""
+    for seed in range(3):
+        with pytest.raises(ergmx.DegeneracyError):
+            ergmx.ergm(
+                network("samplk3"), "edges + mutual + ttriple + ctriple + istar(2)", seed=seed
+            )
+
+
 def test_a_combination_at_its_bound_is_not_passed_off_as_an_estimate():
     with pytest.raises(ergmx.EstimationError, match="Every tie is returned"):
         ergmx.ergm(network("flomarriage"), "edges + mutual", directed=True, seed=1)
@@ -129,7 +151,12 @@ def test_a_redundant_dependent_statistic_is_dropped():
 def test_units_do_not_matter():
     graph = network("flomarriage")
     fits = [
-        ergmx.ergm(graph, "edges + nodecov(w) + triangle", data={"w": np.multiply(graph.vs["wealth"], unit)}, seed=1)
+        ergmx.ergm(
+            graph,
+            "edges + nodecov(w) + triangle",
+            data={"w": np.multiply(graph.vs["wealth"], unit)},
+            seed=1,
+        )
         for unit in (1, 1e12, 1e-9)
     ]
     assert np.ptp([fit.to_frame()["z"] for fit in fits], axis=0).max() < 0.25

@@ -3,11 +3,11 @@
 import igraph
 import numpy as np
 import pytest
+
+import ergmx
 from support.definitions import adjacency, gw, make_network
 from support.enumeration import assert_matches, exact_fit, space
 from support.reference import network
-
-import ergmx
 
 PRECISE = {"mcse": 0.015, "loglik_mcse": 0.015}
 SIX = [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (0, 3)]
@@ -38,7 +38,9 @@ def test_missing_ties_in_a_directed_network_equal_enumeration():
     networks, terms = space(4, "directed"), ["edges", "mutual"]
     ties, missing = [(0, 1), (1, 0), (1, 2), (0, 3)], [(3, 0), (3, 1), (3, 2)]
     exact = exact_fit(networks.statistics(terms).dot, [0, 0], networks.agreeing(ties, missing))
-    fit = ergmx.ergm(make_network(4, "directed", ties, missing), "edges + mutual", control=PRECISE, seed=1)
+    fit = ergmx.ergm(
+        make_network(4, "directed", ties, missing), "edges + mutual", control=PRECISE, seed=1
+    )
     assert_matches(fit, exact)
     assert fit.nobs == 9
 
@@ -90,15 +92,29 @@ def test_an_empty_cell_under_a_dependent_constraint():
     ties = [tie for tie in ties if tie[0] * 2 % 5 % 3 != tie[1] * 2 % 5 % 3]
     stats, allowed = networks.statistics(CLUSTERED), networks.bits.sum(1) == len(ties)
     fit = fit_six(CLUSTERED[1:], ties, constraints="edges")
-    exact = exact_fit(stats[:, 2:].dot, [0], networks.agreeing(ties, []), allowed & (stats[:, 1] == 0))
+    exact = exact_fit(
+        stats[:, 2:].dot, [0], networks.agreeing(ties, []), allowed & (stats[:, 1] == 0)
+    )
     assert fit.coef.iloc[0] == -np.inf
     assert_matches(fit, exact, slice(1, None), loglik_shift=np.log(allowed.sum()))
 
 
 def test_the_blocks_example_is_exact():
-    fit = ergmx.ergm(network("faux.mesa.high"), "edges + nodematch('Race')", constraints="blocks('Grade', levels2=-1)")
+    fit = ergmx.ergm(
+        network("faux.mesa.high"),
+        "edges + nodematch('Race')",
+        constraints="blocks('Grade', levels2=-1)",
+    )
     found = [*fit.coef, *fit.stderr, fit.loglik, fit.aic, fit.bic]
-    assert np.round(found, 4).tolist() == [-3.2442, 0.1233, 0.1632, 0.2359, -315.4093, 634.8186, 645.9083]
+    assert np.round(found, 4).tolist() == [
+        -3.2442,
+        0.1233,
+        0.1632,
+        0.2359,
+        -315.4093,
+        634.8186,
+        645.9083,
+    ]
     assert (fit.method, fit.nobs) == ("MLE", 1891)
 
 
@@ -112,8 +128,11 @@ def test_the_bounded_degree_example():
 
 def test_terms_that_a_constraint_holds_constant_are_fixed_at_0():
     graph = network("faux.mesa.high")
-    formula = "edges + nodematch('Grade') + kstar(2) + gwdegree(0.5, TRUE) + nodefactor('Sex') + degree(12)"
-    with pytest.warns(ergmx.ErgmWarning, match="edges, kstar2, gwdeg.fixed.0.5, nodefactor.Sex.M, degree12"):
+    formula = "edges + nodematch('Grade') + kstar(2) + gwdegree(0.5, TRUE)"
+    formula += " + nodefactor('Sex') + degree(12)"
+    with pytest.warns(
+        ergmx.ErgmWarning, match="edges, kstar2, gwdeg.fixed.0.5, nodefactor.Sex.M, degree12"
+    ):
         fit = ergmx.ergm(graph, formula, constraints="~degrees", seed=1, eval_loglik=False)
     assert (fit.coef != 0).tolist() == fit.stderr.notna().tolist() == [False, True, *[False] * 4]
     assert fit.df == 1
@@ -146,12 +165,16 @@ def test_there_is_no_mple_under_a_dependent_constraint(options):
 
 @pytest.mark.parametrize("constraints", [None, "bd(maxout=4)", "odegrees"])
 def test_contrastive_divergence_recovers_the_coefficients(constraints):
-    start = igraph.Graph([(at, (at + k) % 2000) for at in range(2000) for k in (1, 2, 3)], directed=True)
+    start = igraph.Graph(
+        [(at, (at + k) % 2000) for at in range(2000) for k in (1, 2, 3)], directed=True
+    )
     start.vs["sex"] = [0, 1] * 1000
     formula, coef = "mutual + nodematch('sex')", [5.5, 0.7]
     if constraints != "odegrees":
         formula, coef = f"{formula} + edges", [*coef, -7]
-    (graph,) = ergmx.simulate(start, formula, coef, constraints=constraints, burnin=2_000_000, interval=1, seed=1)
+    (graph,) = ergmx.simulate(
+        start, formula, coef, constraints=constraints, burnin=2_000_000, interval=1, seed=1
+    )
     fit = ergmx.ergm(graph, formula, constraints=constraints, estimate="CD", seed=1)
     assert fit.coef.tolist() == pytest.approx(coef, abs=0.2)
     assert fit.stderr.isna().all()
@@ -160,7 +183,9 @@ def test_contrastive_divergence_recovers_the_coefficients(constraints):
 def test_finite_and_infinite_offsets_equal_enumeration():
     networks, ties = space(6, "undirected"), [(0, 1), (1, 2), (2, 3), (0, 3), (3, 4)]
     stats = networks.statistics(["edges", "twopath", "gwesp(0.5, fixed=TRUE)"])
-    exact = exact_fit(lambda t: stats[:, :2] @ [*t, -0.3], [0], networks.agreeing(ties, []), stats[:, 2] == 0)
+    exact = exact_fit(
+        lambda t: stats[:, :2] @ [*t, -0.3], [0], networks.agreeing(ties, []), stats[:, 2] == 0
+    )
     offsets = {"triangle": -np.inf, "offset(twopath)": -0.3}
     fit = fit_six(["edges", "offset(twopath)", "offset(triangle)"], ties, offset_coef=offsets)
     assert_matches(fit, exact, slice(1))
@@ -172,7 +197,11 @@ def test_finite_and_infinite_offsets_equal_enumeration():
     [
         ("offset(nodematch('Sex'))", [-np.inf], "forbids 132 of the observed ties: #"),
         ("offset(nodematch('Sex'))", [np.inf], "demands ties that are absent: #"),
-        ("offset(triangle)", [-np.inf], "triangle is 0, but here it is 62. The ties involved include #"),
+        (
+            "offset(triangle)",
+            [-np.inf],
+            "triangle is 0, but here it is 62. The ties involved include #",
+        ),
         ("offset(triangle)", None, r"offset\(triangle\) in offset_coef"),
         ("triangle", [1], r"no term is wrapped in offset\(\)"),
     ],
@@ -183,7 +212,11 @@ def test_offsets_that_cannot_hold_are_refused(term, offset_coef, message):
 
 
 def test_targets_by_name():
-    fit = ergmx.ergm(network("faux.mesa.high"), "edges + nodematch('Race')", target_stats={"nodematch.Race": 50, "edges": 203})
+    fit = ergmx.ergm(
+        network("faux.mesa.high"),
+        "edges + nodematch('Race')",
+        target_stats={"nodematch.Race": 50, "edges": 203},
+    )
     assert fit.coef.round(4).tolist() == [-4.3965, -0.7140]
 
 
@@ -191,7 +224,11 @@ def test_targets_by_name():
 @pytest.mark.parametrize("extra", ["", " + triangle"])
 def test_impossible_targets_are_refused(targets, extra):
     with pytest.raises(ergmx.ArgumentError, match="impossible"):
-        ergmx.ergm(network("faux.mesa.high"), "edges + nodematch('Sex')" + extra, target_stats=targets + [5] * bool(extra))
+        ergmx.ergm(
+            network("faux.mesa.high"),
+            "edges + nodematch('Sex')" + extra,
+            target_stats=targets + [5] * bool(extra),
+        )
 
 
 def test_targets_give_the_fit_of_a_network_that_has_them():
@@ -203,7 +240,9 @@ def test_a_model_fitted_to_targets_simulates_them():
     empty = igraph.Graph(500, vertex_attrs={"sex": ["F", "M"] * 250})
     targets = [187.5, 60, 0]
     fit = ergmx.ergm(empty, "edges + concurrent + nodematch('sex')", target_stats=targets, seed=1)
-    assert fit.simulate(500, output="stats", seed=1).mean().tolist() == pytest.approx(targets, rel=0.04)
+    assert fit.simulate(500, output="stats", seed=1).mean().tolist() == pytest.approx(
+        targets, rel=0.04
+    )
 
 
 def test_annealing_reaches_its_targets_within_the_constraints():
@@ -246,7 +285,9 @@ def test_there_is_no_hidden_cutoff():
     assert counts["esp#38"] == counts.sum() == 780
     assert ergmx.summary_stats(complete, "gwesp(0.5, TRUE)").iloc[0] == pytest.approx(1286.002591)
     fits = [
-        ergmx.ergm(network("kapferer"), f"edges + gwesp(0.5, cutoff={cutoff})", seed=1, eval_loglik=False)
+        ergmx.ergm(
+            network("kapferer"), f"edges + gwesp(0.5, cutoff={cutoff})", seed=1, eval_loglik=False
+        )
         for cutoff in (2, 30)
     ]
     assert fits[0].coef.equals(fits[1].coef)
@@ -254,11 +295,18 @@ def test_there_is_no_hidden_cutoff():
 
 @pytest.mark.parametrize(
     ("name", "term", "decay"),
-    [("kapferer", "gwesp", 0.7), ("ecoli2", "gwdegree", 1.2), ("flomarriage", "altkstar", 2.5), ("davis", "gwb1dsp", 0.3)],
+    [
+        ("kapferer", "gwesp", 0.7),
+        ("ecoli2", "gwdegree", 1.2),
+        ("flomarriage", "altkstar", 2.5),
+        ("davis", "gwb1dsp", 0.3),
+    ],
 )
 def test_a_curved_term_with_its_decay_offset_is_the_fixed_term(name, term, decay):
     fixed = ergmx.ergm(network(name), f"edges + {term}({decay}, fixed=TRUE)", estimate="MPLE")
-    curved = ergmx.ergm(network(name), f"edges + offset({term}, 2)", offset_coef=[decay], estimate="MPLE")
+    curved = ergmx.ergm(
+        network(name), f"edges + offset({term}, 2)", offset_coef=[decay], estimate="MPLE"
+    )
     assert curved.coef.tolist() == pytest.approx([*fixed.coef, decay])
 
 
@@ -267,5 +315,7 @@ def test_the_curved_mple_is_the_best_of_the_fixed_ones():
         return ergmx.ergm(network("faux.mesa.high"), f"edges + {term}", estimate="MPLE")
 
     best = mple("gwesp")
-    around = [mple(f"gwesp({best.coef.iloc[2] + step}, TRUE)").pseudo_loglik for step in (-0.01, 0, 0.01)]
+    around = [
+        mple(f"gwesp({best.coef.iloc[2] + step}, TRUE)").pseudo_loglik for step in (-0.01, 0, 0.01)
+    ]
     assert max(around) == around[1] == pytest.approx(best.pseudo_loglik)

@@ -66,7 +66,9 @@ def tally(values, wanted):
 
 def partners(y, type="OTP"):
     both = y * y.T
-    return {"OTP": y @ y, "ITP": (y @ y).T, "OSP": y @ y.T, "ISP": y.T @ y, "RTP": both @ both}[type]
+    return {"OTP": y @ y, "ITP": (y @ y).T, "OSP": y @ y.T, "ISP": y.T @ y, "RTP": both @ both}[
+        type
+    ]
 
 
 def over(y, where, type="OTP"):
@@ -159,7 +161,9 @@ BIPARTITE = UNDIRECTED | {
     "gwb1degree(0.4, fixed=TRUE)": lambda y: gw(y.sum(0)[mode(y, 1)], 0.4),
     "gwb2degree(0.4, fixed=TRUE)": lambda y: gw(y.sum(0)[mode(y, 2)], 0.4),
     "b1nodematch('group')": lambda y: np.triu(alike(y @ y), 1)[mode(y, 1)].sum(),
-    "b1nodematch('group', alpha=0.5)": lambda y: np.sqrt(np.triu(alike(y @ y), 1)[mode(y, 1)]).sum(),
+    "b1nodematch('group', alpha=0.5)": lambda y: np.sqrt(
+        np.triu(alike(y @ y), 1)[mode(y, 1)]
+    ).sum(),
     "b2nodematch('group', beta=0.5)": lambda y: (
         (y * np.sqrt(alike(1 - np.eye(len(y))) @ y))[mode(y, 2)].sum() / 2
     ),

@@ -89,7 +89,9 @@ def drawn_numbers(networks, model, coef, n_draws, interval, seed=1):
     """The numbers of the networks that the model's chains visit."""
     with Runner(n_jobs=1) as runner:
         chains = Chains(model, np.random.SeedSequence(seed), runner)
-        chains.aim(model, coef if isinstance(coef, Distribution) else Distribution(np.array(coef, float)))
+        chains.aim(
+            model, coef if isinstance(coef, Distribution) else Distribution(np.array(coef, float))
+        )
         chains.warm_up(2000)
         draws = chains.run(n_draws // 4, interval, keep_networks=True)
     return np.array([networks.number(ties) for ties in draws.networks]), draws

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 import pytest
-from support.reference import case_id, cases, data_for, network
 
 import ergmx
 from ergmx_core.model import build_model
+from support.reference import case_id, cases, data_for, network
 
 COVERED = [
     case
@@ -32,7 +32,9 @@ def test_curved_parameters(case):
     if case["term"] != "altkstar":  # R's map for it is not that of the fixed term
         assert model.eta(theta) == pytest.approx(case["eta"])
     local = model.near(theta)
-    assert local.eta(theta) @ local.statistics() == pytest.approx(model.eta(theta) @ model.statistics())
+    assert local.eta(theta) @ local.statistics() == pytest.approx(
+        model.eta(theta) @ model.statistics()
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.definitions import DEFINITIONS, adjacency, make_network, possible_dyads, recount
 
 import ergmx
 from ergmx_core.counting import track
 from ergmx_core.model import build_model
 from ergmx_core.registry import default_registry
+from support.definitions import DEFINITIONS, adjacency, make_network, possible_dyads, recount
 
 
 @pytest.mark.parametrize("kind", DEFINITIONS)
@@ -29,7 +29,11 @@ def test_changes_equal_a_recount(storage, kind, data):
         ties ^= {dyad}
         after = recount(kind, terms, adjacency(n, kind, ties))
         change = tracker.toggle_all(np.array([dyad], np.int32))
-        wrong = [name for name, ok in zip(model.names, np.isclose(change, after - before), strict=True) if not ok]
+        wrong = [
+            name
+            for name, ok in zip(model.names, np.isclose(change, after - before), strict=True)
+            if not ok
+        ]
         assert not wrong
         assert (model.bounds[0] - 1e-9 <= after).all()
         assert (after <= model.bounds[1] + 1e-9).all()
@@ -45,7 +49,11 @@ def test_every_term_has_a_definition_here():
 @pytest.mark.parametrize("kind", ["undirected", "directed"])
 def test_hubs_and_several_words_of_bits(storage, kind):
     n, rng = 150, np.random.default_rng(1)
-    ties = [(i, j) for i, j in possible_dyads(n, kind) if rng.random() < (0.8 if min(i, j) < 2 else 0.01)]
+    ties = [
+        (i, j)
+        for i, j in possible_dyads(n, kind)
+        if rng.random() < (0.8 if min(i, j) < 2 else 0.01)
+    ]
     terms = [term for term in DEFINITIONS[kind] if "sp(" in term or "ties" in term]
     stats = ergmx.summary_stats(make_network(n, kind, ties), " + ".join(terms))
     assert stats.to_numpy() == pytest.approx(recount(kind, terms, adjacency(n, kind, ties)))

@@ -7,14 +7,14 @@ import igraph
 import numpy as np
 import pandas as pd
 import pytest
-from support.definitions import adjacency, cost, group, make_network, mode
-from support.enumeration import assert_same_law, drawn_numbers, law, space
-from support.reference import network
 
 import ergmx
 from ergmx_core import folding
 from ergmx_core.additions import Additions
 from ergmx_core.model import build_model
+from support.definitions import adjacency, cost, group, make_network, mode
+from support.enumeration import assert_same_law, drawn_numbers, law, space
+from support.reference import network
 
 SETTINGS = {
     "undirected": (
@@ -62,7 +62,9 @@ def between(degrees, low, high):
 
 CLASSES = "attribs=cbind(rep(c(TRUE, FALSE), {0}), rep(c(FALSE, TRUE), {0}))"
 OUT, IN = same(lambda y: y.sum(2)), same(lambda y: y.sum(1))
-OUT_DISTRIBUTION, IN_DISTRIBUTION = (same(lambda y, axis=axis: np.sort(y.sum(axis))) for axis in (2, 1))
+OUT_DISTRIBUTION, IN_DISTRIBUTION = (
+    same(lambda y, axis=axis: np.sort(y.sum(axis))) for axis in (2, 1)
+)
 
 
 def to_classes(y):
@@ -73,7 +75,9 @@ FIXED = {
     "undirected": {
         "blocks('group', levels2=2)": fixing(lambda n: np.add.outer(group(n), group(n)) == 1),
         "Dyads(fix=~nodematch('group'))": fixing(matching),
-        "fixedas(present=[[1, 2]], absent=[(5, 6), (2, 6)])": fixing(both_ways((0, 1), (4, 5), (1, 5))),
+        "fixedas(present=[[1, 2]], absent=[(5, 6), (2, 6)])": fixing(
+            both_ways((0, 1), (4, 5), (1, 5))
+        ),
     },
     "directed": {
         "fixedas(matrix(c(1, 2, 3, 4), ncol=2, byrow=TRUE))": fixing(pairs((0, 1), (2, 3))),
@@ -129,7 +133,11 @@ def combinations_of(supported):
         fixed, dependent = list(FIXED[kind]), list(DEPENDENT[kind])
         if supported:
             yield from ((kind, (text,)) for text in fixed + dependent)
-        for pair in [*combinations(fixed, 2), *product(fixed, dependent), *combinations(dependent, 2)]:
+        for pair in [
+            *combinations(fixed, 2),
+            *product(fixed, dependent),
+            *combinations(dependent, 2),
+        ]:
             if is_supported(*pair) == supported:
                 yield kind, pair
 
@@ -149,7 +157,9 @@ def check_law(kind, constraints, allowed, ties=None, n_draws=6000, shares=None, 
 @pytest.fixture(autouse=True)
 def _always_aim_at_two_paths(monkeypatch):
     """Networks this small would otherwise never see a closure."""
-    monkeypatch.setattr(Additions, "shares", lambda a, _: (1 - a.closure - a.reciprocity, a.closure, a.reciprocity))
+    monkeypatch.setattr(
+        Additions, "shares", lambda a, _: (1 - a.closure - a.reciprocity, a.closure, a.reciprocity)
+    )
 
 
 @pytest.mark.parametrize(("kind", "texts"), list(combinations_of(supported=True)), ids=str)
@@ -164,7 +174,9 @@ def test_stationary_law(kind, texts):
 @pytest.mark.parametrize(("kind", "texts"), list(combinations_of(supported=False)), ids=str)
 def test_other_combinations_are_refused_by_name(kind, texts):
     n, ties, _ = SETTINGS[kind]
-    with pytest.raises(ergmx.FormulaError, match=f"No proposal.*{texts[0][:2]}.* \\+ {texts[1][:2]}"):
+    with pytest.raises(
+        ergmx.FormulaError, match=f"No proposal.*{texts[0][:2]}.* \\+ {texts[1][:2]}"
+    ):
         ergmx.simulate(make_network(n, kind, ties), "edges", [0], constraints=" + ".join(texts))
 
 
@@ -189,7 +201,9 @@ def test_the_rare_moves_are_exact_by_themselves(kind, texts, shares):
 
 
 def test_a_cyclic_triple_is_reversed():
-    assert check_law("directed", "degrees", DEPENDENT["directed"]["degrees"], [(0, 1), (1, 2), (2, 0)]) == (2, 2)
+    assert check_law(
+        "directed", "degrees", DEPENDENT["directed"]["degrees"], [(0, 1), (1, 2), (2, 0)]
+    ) == (2, 2)
 
 
 @pytest.mark.parametrize("kept", ["degrees", "bd(minout=1, maxout=1)"])
@@ -198,11 +212,15 @@ def test_fixed_dyads_that_leave_no_swap_do_not_trap_the_chain(kept):
     ring = [(at, (at + 1) % 6) for at in range(6)]
     only_ring = fixing(lambda n: 1 - both_ways(*ring)(n))
     constraints = f"{kept} + fixallbut({[(a + 1, b + 1) for a, b in ring]})"
-    counts = check_law("undirected", constraints, lambda *y: only_ring(*y) & OUT(*y), ring[::2], 400)
+    counts = check_law(
+        "undirected", constraints, lambda *y: only_ring(*y) & OUT(*y), ring[::2], 400
+    )
     assert counts == (2, 2)
 
 
-@pytest.mark.parametrize("ties", [[(0, 1), (0, 2), (0, 3), (1, 0), (2, 0)], [(0, 1), (1, 2), (0, 2), (3, 2)]])
+@pytest.mark.parametrize(
+    "ties", [[(0, 1), (0, 2), (0, 3), (1, 0), (2, 0)], [(0, 1), (1, 2), (0, 2), (3, 2)]]
+)
 @pytest.mark.parametrize("name", ["degreedist", "idegreedist"])
 def test_degrees_are_exchanged_across_gaps_in_their_distribution(name, ties):
     n_allowed, n_reached = check_law("directed", name, DEPENDENT["directed"][name], ties, 20_000)
@@ -220,7 +238,10 @@ def test_degrees_within_blocks():
 @pytest.mark.parametrize(
     ("constraint", "free"),
     [
-        ("Dyads(~nodematch('group'), ~edgecov('cost'))", lambda n: ~matching(n) | (cost(n, True) != 0)),
+        (
+            "Dyads(~nodematch('group'), ~edgecov('cost'))",
+            lambda n: ~matching(n) | (cost(n, True) != 0),
+        ),
         ("Dyads(fix=~edgecov('cost'))", lambda n: cost(n, True) == 0),
         ("blocks('group')", lambda n: np.ones((n, n))),
         ("egocentric(~group == 0, 'out')", lambda n: np.tile(group(n) != 0, (n, 1)).T),
@@ -247,8 +268,16 @@ def test_dyads_in_every_form():
         "table": pd.DataFrame({"from": ["Acciaiuoli", "Albizzi"], "to": ["Medici", "Ginori"]}),
         "other": igraph.Graph(16, [(0, 8), (1, 5)]),
     }
-    for form in ["matrix(c(1, 9, 2, 6), ncol=2, byrow=TRUE)", "'chosen'", "free.dyads=mask", "free_dyads=mask", *data]:
-        (emptied,) = ergmx.simulate(graph, "edges", [-np.inf], constraints=f"~fixallbut({form})", data=data)
+    for form in [
+        "matrix(c(1, 9, 2, 6), ncol=2, byrow=TRUE)",
+        "'chosen'",
+        "free.dyads=mask",
+        "free_dyads=mask",
+        *data,
+    ]:
+        (emptied,) = ergmx.simulate(
+            graph, "edges", [-np.inf], constraints=f"~fixallbut({form})", data=data
+        )
         assert set(graph.get_edgelist()) - set(emptied.get_edgelist()) == {(0, 8), (1, 5)}
 
 

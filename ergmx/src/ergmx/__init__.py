@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from ergmx_core.registry import Registry
     from ergmx_core.runner import Progress
     from ergmx_core.simulation import simulate, summary_stats
+    from ergmx_mle.api import ergm, san
     from ergmx_mle.control import Control
     from ergmx_mle.fit import Fit
-    from ergmx_mle.api import ergm, san
 
 __version__ = "0.1.0"
 

@@ -21,6 +21,7 @@ from ergmx_core.abi cimport (
     ergmx_net,
     ergmx_partner,
     ergmx_partners,
+    ergmx_relation,
 )
 
 import numpy as np
@@ -265,10 +266,6 @@ cdef void partners_from_lists(
         mark_partners(<Graph>net.owner, found)
 
 
-cdef inline int32_t relation(const ergmx_net *net, int32_t vertex, int32_t other) noexcept nogil:
-    return ergmx_has_tie(net, vertex, other) * ERGMX_OUT + ergmx_has_tie(net, other, vertex) * ERGMX_IN
-
-
 cdef void probe_partners(const ergmx_net *net, int32_t small, ergmx_partners *found) noexcept nogil:
     cdef const ergmx_neighbors *neighbors
     cdef ergmx_partner partner
@@ -279,7 +276,9 @@ cdef void probe_partners(const ergmx_net *net, int32_t small, ergmx_partners *fo
             k = neighbors.vertex[at]
             if incoming and ergmx_has_tie(net, small, k):
                 continue
-            partner = ergmx_partner(k, relation(net, found.first, k), relation(net, found.second, k))
+            partner = ergmx_partner(
+                k, ergmx_relation(net, found.first, k), ergmx_relation(net, found.second, k)
+            )
             found.partner[found.count] = partner
             found.count += partner.of_first != 0 and partner.of_second != 0
 

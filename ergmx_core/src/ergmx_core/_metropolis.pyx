@@ -176,7 +176,7 @@ cdef class Metropolis:
         draw was no legal move.
         """
         cdef int status = FINE
-        cdef Py_ssize_t row, stat, n_stats = self.stats.shape[0]
+        cdef Py_ssize_t row, n_stats = self.stats.shape[0]
         cdef double gain
         with nogil:
             for row in range(records.shape[0]):
@@ -271,7 +271,9 @@ cdef class Metropolis:
     cdef inline int apply_next(self) noexcept nogil:
         cdef const ergmx_toggle *toggle = &self.move.toggle[self.n_applied]
         self.n_applied += 1
-        return TERM_FAILED if self.tracker.toggle(toggle.tail, toggle.head, toggle.present) else FINE
+        if self.tracker.toggle(toggle.tail, toggle.head, toggle.present):
+            return TERM_FAILED
+        return FINE
 
     cdef inline int undo(self) noexcept nogil:
         cdef const ergmx_toggle *toggle

@@ -122,6 +122,7 @@ cdef int check_dyads(Graph graph, const int32_t[:, ::1] dyads) except -1:
         raise ValueError("Dyads must have two columns.")
     for at in range(dyads.shape[0]):
         tail, head = dyads[at, 0], dyads[at, 1]
-        if not (0 <= tail < n and 0 <= head < n and (tail != head if graph.net.directed else tail < head)):
+        ordered = tail != head if graph.net.directed else tail < head
+        if not (ordered and 0 <= tail < n and 0 <= head < n):
             raise ValueError(f"({tail}, {head}) is not a dyad of this network.")
     return 0

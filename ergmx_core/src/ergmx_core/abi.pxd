@@ -42,6 +42,7 @@ cdef extern from "ergmx.h" nogil:
         void *owner
 
     bint ergmx_has_tie(const ergmx_net *net, int32_t tail, int32_t head)
+    int32_t ergmx_relation(const ergmx_net *net, int32_t vertex, int32_t other)
     const ergmx_partners *ergmx_shared_partners(const ergmx_net *net, int32_t i, int32_t j)
 
     ctypedef struct ergmx_pairs:

@@ -104,7 +104,7 @@ cdef inline int32_t neighbor_at(const ergmx_net *net, int32_t vertex, int32_t at
 cdef inline bint draw_two_path(
     const ergmx_net *net, ergmx_rng *rng, int32_t end, int32_t *tail, int32_t *head
 ) noexcept nogil:
-    """Draw another tie at the vertex of a tie end, and give the two far vertices, if there is one."""
+    """Draw another tie at the vertex of a tie end, if it has one, and give the far vertices."""
     cdef int32_t middle = net.ends[end], others = total_degree(net, middle) - 1
     if others == 0:
         return False

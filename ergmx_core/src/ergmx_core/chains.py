@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -21,6 +22,7 @@ DEFAULT_CHAINS = 4
 
 _TUNING_ROUNDS = 2
 _FIRST_TUNING_ROUNDS = 5
+_WALL_ROUNDS = 20  # more rounds, while the chains keep off their walls
 _BURN_IN_TIMES = 2  # autocorrelation times, which is about four relaxation times
 _DRAWS_PER_TIME = 8
 _MIN_DRAWS = 32
@@ -30,6 +32,10 @@ _MAX_MISSES_PER_HIT = 200
 
 class Runaway(Exception):
     """A chain passed its limit of ties. The chains are left where they stopped."""
+
+
+class OffWalls(Runaway, EstimationError):
+    """A chain would not come back to the bounds at which infinite coefficients hold it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +149,11 @@ class Chains:
             self._advance(Plan(16, interval, burnin=spare * (at == 0)), within_walls=False)
             if interval:
                 self._tune()
+        for _ in range(_WALL_ROUNDS if interval and not self.walls.frozen else 0):
+            if self.walls.hit(np.concatenate([run.records for run in self._runs])).mean() > 0.2:
+                break
+            self._advance(Plan(16, interval), within_walls=False)
+            self._tune()
         self._rounds = _TUNING_ROUNDS
 
     def run(self, n_draws: int, interval: int, keep_networks: bool = False) -> Draws:
@@ -172,10 +183,16 @@ class Chains:
         hit_rate = factor / (1 / draws.hit_rate + (factor - 1) / new.hit_rate)
         return Draws(np.concatenate([old, new.records], axis=1), new.interval, [], hit_rate)
 
-    def settle(self, effective_size: float, max_sweeps: float) -> tuple[Draws, bool]:
+    def settle(
+        self,
+        effective_size: float,
+        max_sweeps: float,
+        give_up: Callable[[Draws], bool] = lambda _: False,
+    ) -> tuple[Draws, bool]:
         """Burn in, and sample until the slowest statistic has this effective size.
 
-        Also returns whether that was reached within `max_sweeps` sweeps over all the chains.
+        Also returns whether that was reached within `max_sweeps` sweeps over all the chains, and
+        before `give_up` said to stop.
         """
         guess, count = self.steps_per_effective_draw, len(self.states)
         burned = math.ceil(_BURN_IN_TIMES * guess)
@@ -193,21 +210,24 @@ class Chains:
                 draws = replace(draws, records=draws.records[:, cut:])
             warm = burned >= 0.75 * _BURN_IN_TIMES * draws.time * draws.interval
             settled = warm and draws.effective_size >= effective_size
-            if settled or draws.steps + count * burned >= max_sweeps * self.sweep:
+            if settled or draws.steps + count * burned >= max_sweeps * self.sweep or give_up(draws):
                 self.steps_per_effective_draw = max(draws.time * draws.interval, self.sweep)
                 return draws, settled
             shortfall = 1.1 * effective_size / draws.effective_size
             draws = self.extend(draws, min(max(shortfall, 1.3, _MIN_DRAWS / draws.length), 3))
 
 
-def _run_until_hits(sampler: Sampler, walls: Walls, state: ChainState, plan: Plan, tick: Tick) -> Run:
+def _run_until_hits(
+    sampler: Sampler, walls: Walls, state: ChainState, plan: Plan, tick: Tick
+) -> Run:
     """Like `Sampler.run`, but go on until `plan.n_draws` of the records lie on the walls."""
     runs, wanted, drawn = [], plan.n_draws, 0
     while wanted and len(state.ties) <= plan.max_ties:
         if drawn > _MAX_MISSES_PER_HIT * (plan.n_draws - wanted + 10):
             names = listing(sampler.model.names[at] for at in walls.statistic)
-            raise EstimationError(
-                f"Infinite coefficients hold {names} at a bound, but the chains find no such network."
+            raise OffWalls(
+                f"Infinite coefficients hold {names} at a bound, "
+                "but the chains find no such network."
             )
         runs.append(sampler.run(state, replace(plan, n_draws=wanted), tick))
         state, drawn = runs[-1].state, drawn + wanted

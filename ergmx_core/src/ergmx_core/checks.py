@@ -15,7 +15,9 @@ from ergmx_core.errors import ArgumentError, listing, suggestion
 def whole_number(name: str, value: Any, lowest: int, highest: int = 2**50) -> int:
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (real and lowest <= value <= highest and value == int(value)):
-        raise ArgumentError(f"{name} must be a whole number from {lowest} to {highest:.3g}, not {value!r}.")
+        raise ArgumentError(
+            f"{name} must be a whole number from {lowest} to {highest:.3g}, not {value!r}."
+        )
     return int(value)
 
 
@@ -57,7 +59,8 @@ def named_vector(argument: str, values: Any, names: Sequence[str]) -> Floats:
         raise ArgumentError(f"{argument} must hold numbers, not {values!r}.") from None
     if vector.shape != (len(names),):
         raise ArgumentError(
-            f"{argument} has {vector.size} values, but {len(names)} are needed: {listing(names, 12)}."
+            f"{argument} has {vector.size} values, but {len(names)} are needed: "
+            f"{listing(names, 12)}."
         )
     if gaps := [name for name, value in zip(names, vector, strict=True) if np.isnan(value)]:
         raise ArgumentError(f"{argument} is NaN for {listing(gaps)}. Give a number for each.")

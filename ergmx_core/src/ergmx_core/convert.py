@@ -110,10 +110,12 @@ def as_entries(matrix: Any) -> sparse.coo_array:
         if isinstance(matrix, pd.DataFrame):
             matrix = matrix.to_numpy(float, na_value=np.nan)
         elif np.ma.isMaskedArray(matrix):
-            matrix = matrix.astype(float).filled(np.nan)
+            matrix = np.ma.filled(matrix.astype(float), np.nan)
         entries = sparse.coo_array(matrix.astype(float))
     except (TypeError, ValueError) as error:
-        raise DataError(f"A matrix must hold only numbers, with labels in its index: {error}") from None
+        raise DataError(
+            f"A matrix must hold only numbers, with labels in its index: {error}"
+        ) from None
     entries.sum_duplicates()
     entries.eliminate_zeros()
     return entries
@@ -196,7 +198,7 @@ def _with_modes(network: Network, bipartite: bool | str | None, marker: str | No
         modes = None
     elif bipartite and modes is None:
         modes = _read_modes(network, marker or "type")
-    elif marker in network.vertex_attrs:
+    elif marker and marker in network.vertex_attrs:
         modes = _marked_modes(network, marker)
     if modes is not None and network.directed:
         raise DataError(
@@ -209,7 +211,8 @@ def _with_modes(network: Network, bipartite: bool | str | None, marker: str | No
 def _read_modes(network: Network, name: str) -> Mask:
     if name not in network.vertex_attrs:
         raise DataError(
-            f"No vertex attribute '{name}' gives the modes. {suggestion(name, network.vertex_attrs)}"
+            f"No vertex attribute '{name}' gives the modes. "
+            + suggestion(name, network.vertex_attrs)
         )
     codes, levels = pd.factorize(pd.Series(list(network.vertex_attrs[name])), sort=True)
     if len(levels) != 2 or (codes < 0).any():

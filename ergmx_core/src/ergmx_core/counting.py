@@ -17,7 +17,9 @@ def per_statistic(terms: Sequence[Term], field: str) -> Floats:
     return joined(np.broadcast_to(getattr(term, field), len(term.names)) for term in terms)
 
 
-def track(network: Network, terms: Sequence[Term], ties: Dyads | None = None) -> tuple[Tracker, Floats]:
+def track(
+    network: Network, terms: Sequence[Term], ties: Dyads | None = None
+) -> tuple[Tracker, Floats]:
     """A tracker of the terms on these ties, by default the observed ones, and their statistics."""
     kernels, sizes = [term.kernel() for term in terms], [len(term.names) for term in terms]
     tracker = Tracker(network.n, network.directed, kernels, sizes)

@@ -113,7 +113,7 @@ class DyadSet:
         """All the dyads with their cells, at most `length` at a time."""
         stops = np.cumsum(self.cell_sizes)
         for start in range(0, int(self.cell_sizes.sum()), length):
-            counts = np.diff(np.clip(stops - start, 0, length), prepend=0)
+            counts = np.diff(np.clip(stops - start, 0, length), prepend=0).astype(int)
             cell = np.repeat(np.arange(len(counts)), counts)
             position = start + np.arange(len(cell)) - (stops - self.cell_sizes)[cell]
             dyads = self.dyads_at(cell, position)

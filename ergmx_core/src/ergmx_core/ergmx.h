@@ -65,6 +65,11 @@ static inline int ergmx_has_tie(const ergmx_net *net, int32_t tail, int32_t head
     return found;
 }
 
+/* How `vertex` is tied to `other`, or 0. */
+static inline int32_t ergmx_relation(const ergmx_net *net, int32_t vertex, int32_t other) {
+    return ergmx_has_tie(net, vertex, other) * ERGMX_OUT + ergmx_has_tie(net, other, vertex) * ERGMX_IN;
+}
+
 /* The partners of the dyad in hand, found once for the proposal and all the terms. */
 static inline const ergmx_partners *ergmx_shared_partners(const ergmx_net *net, int32_t i, int32_t j) {
     if (net->shared->first != i || net->shared->second != j) net->find_partners(net, i, j, net->shared);

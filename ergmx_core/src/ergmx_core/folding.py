@@ -71,7 +71,7 @@ def _mean_changes(network: Network, term: Term, space: DyadSet, per_cell: int) -
     spread = np.modf(np.arange(per_cell) * (1 + 5**0.5) / 2)[0]
     picks = [space.dyads_at(cells, (space.cell_sizes * part).astype(int)) for part in spread]
     tables = [independent_changes(network, [term], dyads) for dyads in picks]
-    return sum(tables[1:], tables[0]) / per_cell
+    return sparse.csr_array(sum(tables[1:], tables[0]) / per_cell)
 
 
 def independent_changes(network: Network, terms: Sequence[Term], dyads: Dyads) -> sparse.csr_array:
@@ -84,7 +84,9 @@ def independent_changes(network: Network, terms: Sequence[Term], dyads: Dyads) -
 
 
 def _side_by_side(blocks: list[sparse.csr_array], space: DyadSet) -> sparse.csr_array:
-    return sparse.csr_array(sparse.hstack([sparse.csr_array((len(space.cells), 0)), *blocks], "csr"))
+    return sparse.csr_array(
+        sparse.hstack([sparse.csr_array((len(space.cells), 0)), *blocks], "csr")
+    )
 
 
 def log_odds(rows: sparse.csr_array | Floats, coef: Floats) -> Floats:

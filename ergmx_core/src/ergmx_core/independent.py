@@ -30,7 +30,9 @@ def _probability(logit: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -logit))
 
 
-def _cell_by_cell(model: Model, coef: Floats, nsim: int, rng: np.random.Generator) -> Iterator[Dyads]:
+def _cell_by_cell(
+    model: Model, coef: Floats, nsim: int, rng: np.random.Generator
+) -> Iterator[Dyads]:
     """In time proportional to the ties drawn.
 
     A dyad that is hit a Poisson number of times with mean -log(1 - p) is hit with probability p.
@@ -50,7 +52,9 @@ def _cell_by_cell(model: Model, coef: Floats, nsim: int, rng: np.random.Generato
         yield ties[space.contains(ties)] if len(space.excluded) else ties
 
 
-def _dyad_by_dyad(model: Model, coef: Floats, nsim: int, rng: np.random.Generator) -> Iterator[Dyads]:
+def _dyad_by_dyad(
+    model: Model, coef: Floats, nsim: int, rng: np.random.Generator
+) -> Iterator[Dyads]:
     """For terms that tell nearly all dyads apart: one pass over the dyads serves every draw."""
     tracker, _ = track(model.network, model.terms)
     owners, ties = [], []

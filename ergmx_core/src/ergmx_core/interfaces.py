@@ -116,7 +116,9 @@ class Term:
     def parameters(self) -> list[Parameter]:
         plain = self.curve.parameters if self.curve else map(Parameter, self.names)
         return [
-            Parameter(f"offset({p.name})", True, p.start, p.lower, p.reach) if at in self.offsets else p
+            Parameter(f"offset({p.name})", True, p.start, p.lower, p.reach)
+            if at in self.offsets
+            else p
             for at, p in enumerate(plain)
         ]
 

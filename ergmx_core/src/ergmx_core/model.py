@@ -175,7 +175,7 @@ class Model:
         first = rows.indptr[cells[cells >= 0]]
         tie, at = ranges(rows.indptr[cells[cells >= 0] + 1] - first)
         entries = first[tie] + at
-        return np.bincount(rows.indices[entries], rows.data[entries], minlength=rows.shape[1])
+        return np.bincount(rows.indices[entries], rows.data[entries], rows.shape[1]).astype(float)
 
     def _spread(self, rows: sparse.csr_array) -> sparse.csr_array:
         column = np.flatnonzero(self.statistics_of([_foldable(term) for term in self.terms]))
@@ -246,7 +246,9 @@ def build_model(
     limits = [] if constraints in (None, "") else build_constraints(parse(constraints), scope)
     model = Model(scope.network, tuple(terms), tuple(limits), " ".join(formula.split()))
     proposal = _choose_proposal(model, registry)
-    return replace(model, proposal=proposal, imputed=_impute(model), objections=tuple(scope.objections))
+    return replace(
+        model, proposal=proposal, imputed=_impute(model), objections=tuple(scope.objections)
+    )
 
 
 def _impute(model: Model) -> Dyads:

@@ -1,6 +1,6 @@
 """The validated, immutable network that everything below the public functions works on."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -61,7 +61,9 @@ class Network:
         remedy = "Remove them first, for instance with igraph's simplify()."
         loops = dyads[dyads[:, 0] == dyads[:, 1], 0]
         if len(loops):
-            raise DataError(f"Vertices are tied to themselves: {self.name_vertices(loops)}. {remedy}")
+            raise DataError(
+                f"Vertices are tied to themselves: {self.name_vertices(loops)}. {remedy}"
+            )
         ordered = dyads[np.argsort(dyad_keys(dyads))]
         repeats = ordered[1:][np.diff(dyad_keys(ordered)) == 0]
         if len(repeats):
@@ -103,13 +105,13 @@ class Network:
         Data with pandas's default numbering is taken to be in the order of the vertices.
         """
         vertices = np.flatnonzero(self.mode(mode))
-        ids = pd.Index([str(at if self.ids is None else self.ids[at]) for at in vertices])
-        given = pd.Index([str(label) for label in labels])
+        ids = _as_text(vertices if self.ids is None else [self.ids[at] for at in vertices.tolist()])
+        given = _as_text(labels)
         numbered = labels.equals(pd.RangeIndex(len(vertices)))
         if given.equals(ids) or (numbered and set(given) != set(ids)):
             return np.arange(len(vertices))
-        if self.ids is None and set(given) == {str(at + 1) for at in vertices}:
-            ids = pd.Index([str(at + 1) for at in vertices])
+        if self.ids is None and set(given) == set(_as_text(vertices + 1)):
+            ids = _as_text(vertices + 1)
         for names in (ids, given):
             if names.has_duplicates:
                 raise DataError(f"The ids {listing(names[names.duplicated()])} are repeated.")
@@ -130,3 +132,7 @@ class Network:
     def name_dyads(self, dyads: Ints) -> str:
         link = " -> " if self.directed else " -- "
         return listing(self.label(tail) + link + self.label(head) for tail, head in dyads)
+
+
+def _as_text(labels: Iterable[Any]) -> "pd.Index[str]":
+    return pd.Index([str(label) for label in labels], dtype=object)

@@ -73,7 +73,8 @@ class Registry:
     def failure_report(self) -> str:
         """Lines to add to a message that something was not found."""
         return "".join(
-            f"\nThe plugin {name} failed to load: {error!r}" for name, error in self.failures.items()
+            f"\nThe plugin {name} failed to load: {error!r}"
+            for name, error in self.failures.items()
         )
 
     @property

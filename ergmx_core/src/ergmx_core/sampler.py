@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from ergmx_core._metropolis import Metropolis
-from ergmx_core.arrays import Dyads, Floats, Ints
 from ergmx_core.additions import BirthTable
+from ergmx_core.arrays import Dyads, Floats, Ints
 from ergmx_core.counting import Tracker, track
 from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Distribution, Proposal
@@ -43,7 +43,9 @@ class ChainState:
         return cls(np.concatenate([ties[~free], ties[free]]), int((~free).sum()), ()).reseeded(seed)
 
     def reseeded(self, seed: np.random.SeedSequence) -> Self:
-        return replace(self, generator=tuple(np.random.SFC64(seed).state["state"]["state"].tolist()))
+        return replace(
+            self, generator=tuple(np.random.SFC64(seed).state["state"]["state"].tolist())
+        )
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,9 @@ class Sampler:
             distribution.coef[model.live_statistics], posinf=_HUGE, neginf=-_HUGE
         )
         slope = distribution.coef if distribution.slope is None else distribution.slope
-        self._births = BirthTable(model.folding.space, log_odds(model.typical_rows, slope), n_free_ties)
+        self._births = BirthTable(
+            model.folding.space, log_odds(model.typical_rows, slope), n_free_ties
+        )
         self._proposal = proposal.prepare(self._births)
 
     def with_proposal(self, proposal: Proposal) -> "Sampler":

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ergmx_core.arrays import Dyads, Floats, unique_dyads
-from ergmx_core.chains import DEFAULT_CHAINS, Chains, Draws, Runaway
+from ergmx_core.chains import DEFAULT_CHAINS, Chains, Draws, OffWalls, Runaway
 from ergmx_core.checks import named_vector, one_of, resolve_seed, whole_number
 from ergmx_core.convert import as_graph
 from ergmx_core.errors import ErgmWarning
@@ -68,7 +68,7 @@ def simulate(
     Args:
         coef: The parameters, in order or by name. They may be infinite.
         output: ``"network"`` for a list of graphs, ``"stats"`` for a DataFrame of statistics.
-        burnin: The least steps before the first draw. By default, chosen from the chains' own mixing.
+        burnin: The fewest steps before the first draw. By default, chosen from the mixing.
         interval: Steps between draws. By default, enough to make them nearly independent.
             If it is given, the draws come from one chain, in order.
 
@@ -142,6 +142,8 @@ def _draw_from_chains(
             interval = interval or spacing
         chains.runner.begin("Simulating")
         return chains.run(math.ceil(nsim / len(chains.states)), interval, keep_networks)
+    except OffWalls:
+        raise
     except Runaway:
         raise too_many_ties() from None
 

@@ -32,10 +32,12 @@ class Walls:
 
     @staticmethod
     def of(model: Model, coef: Floats, earlier: "Walls | None" = None) -> "Walls":
-        """The walls that these coefficients call for. If `earlier` has them, it keeps its tuning."""
+        """The walls that these coefficients call for, tuned as `earlier` if it has the same."""
         bound = np.where(coef < 0, *model.bounds)
         # Where dyads change one at a time, an independent term just fixes some of them.
-        harmless = model.statistics_of([t.independent and model.has_free_toggles for t in model.terms])
+        harmless = model.statistics_of(
+            [t.independent and model.has_free_toggles for t in model.terms]
+        )
         held = np.flatnonzero(np.isinf(coef) & np.isfinite(bound) & ~harmless)
         if earlier is not None and np.array_equal(earlier.statistic, held):
             return earlier
@@ -52,7 +54,7 @@ class Walls:
         return np.where(distance > 1e-6, distance, 0)
 
     def hit(self, records: Floats) -> Mask:
-        return ~self.distance(records).any(axis=1)
+        return self.distance(records).sum(axis=1) == 0
 
     def tuned(self, records: Floats) -> "Walls":
         """Stronger or weaker walls, given some records, with the misses among them."""

@@ -73,7 +73,9 @@ cdef class DegreeTable:
             degree += self.count(&net.into[vertex], vertex)
         return degree
 
-    cdef inline int32_t count(self, const ergmx_neighbors *neighbors, int32_t vertex) noexcept nogil:
+    cdef inline int32_t count(
+        self, const ergmx_neighbors *neighbors, int32_t vertex
+    ) noexcept nogil:
         cdef int32_t at, alike = 0
         if not self.grouped:
             return neighbors.degree

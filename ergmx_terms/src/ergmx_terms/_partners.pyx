@@ -133,7 +133,9 @@ cdef class PartnerTable:
         cdef const ergmx_partner *partner
         cdef int32_t at, count = 0
         if net.words and leg_a != ERGMX_BOTH and not within:
-            return common_bits(rows(net, leg_a) + a * net.words, rows(net, leg_b) + b * net.words, net.words)
+            return common_bits(
+                rows(net, leg_a) + a * net.words, rows(net, leg_b) + b * net.words, net.words
+            )
         net.find_partners(net, a, b, net.scratch)
         if not (net.directed or within):
             return net.scratch.count

@@ -17,6 +17,7 @@ from ergmx_core.abi cimport (
     ergmx_net,
     ergmx_partner,
     ergmx_partners,
+    ergmx_relation,
     ergmx_shared_partners,
     term_capsule,
 )
@@ -117,9 +118,7 @@ cdef inline void count_relations(
         both += ergmx_has_tie(net, out.vertex[at], vertex)
     count[0], count[ERGMX_BOTH] = 0, both
     count[ERGMX_OUT], count[ERGMX_IN] = out.degree - both, net.into[vertex].degree - both
-    count[
-        ergmx_has_tie(net, vertex, other) * ERGMX_OUT + ergmx_has_tie(net, other, vertex) * ERGMX_IN
-    ] -= 1
+    count[ergmx_relation(net, vertex, other)] -= 1
 
 
 @cython.final
@@ -164,7 +163,7 @@ cdef class Cycles:
     cdef void follow(
         self, const ergmx_net *net, int32_t vertex, int32_t goal, int32_t length, double *out
     ) noexcept nogil:
-        """Step to each new neighbour. If that is tied to the goal, it closes a cycle of `length`."""
+        """Step to each new neighbour. One that is tied to the goal closes a cycle of `length`."""
         cdef const ergmx_neighbors *neighbors
         cdef int32_t incoming, at, step, closed = 0
         self.on_path[vertex] = True
@@ -175,7 +174,10 @@ cdef class Cycles:
                 step = neighbors.vertex[at]
                 if self.on_path[step] or (incoming and ergmx_has_tie(net, vertex, step)):
                     continue
-                closed += ergmx_has_tie(net, step, goal) | (self.semi and ergmx_has_tie(net, goal, step))
+                if self.semi:
+                    closed += ergmx_relation(net, step, goal) != 0
+                else:
+                    closed += ergmx_has_tie(net, step, goal)
                 if length + 1 < self.slots.shape[0] and self.paths <= MAX_PATHS:
                     self.follow(net, step, goal, length + 1, out)
         if self.slots[length] >= 0:

@@ -24,7 +24,7 @@ def _matching_paths(
     by: Attribute | None,
 ) -> Term:
     alpha, beta = powers
-    if not (0 <= min(powers) and max(powers) == 1):
+    if not (min(powers) >= 0 and max(powers) == 1):
         raise FormulaError("alpha and beta lie from 0 to 1, and only one of them may be below 1.")
     ends = attr.categories(mode).select(levels)
     middles = by.categories(3 - mode) if by else None

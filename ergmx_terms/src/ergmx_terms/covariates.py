@@ -37,7 +37,9 @@ def density(net: Network) -> Term:
     return _per_tie(net, "density", 1 / max(net.n_dyads, 1))
 
 
-def _covariate(name: str, attr: Attribute, tail: int = 1, head: int = 1, mode: int | None = None) -> Term:
+def _covariate(
+    name: str, attr: Attribute, tail: int = 1, head: int = 1, mode: int | None = None
+) -> Term:
     x = attr.numbers(mode)
     names = [f"{name}.{column}" for column in attr.names]
     return Term(names, partial(EndSum, tail * x, head * x), independent=True, classes=_distinct(x))

@@ -67,7 +67,7 @@ class Variant:
         steps = np.diff(values, axis=0, append=values[-1:])
         return Term(
             names,
-            partial(DegreeTable, steps, self.side, block, within and within.codes),
+            partial(DegreeTable, steps, self.side, block, within.codes if within else None),
             empty=np.outer(sizes, values[0]).ravel(),
             minimum=np.outer(sizes, values.min(axis=0)).ravel(),
             maximum=np.outer(sizes, values.max(axis=0)).ravel(),

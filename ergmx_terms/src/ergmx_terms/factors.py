@@ -10,7 +10,17 @@ from ergmx_core.formula.levels import Categories, Selection
 from ergmx_core.interfaces import ALL_KINDS, RECIPROCITY, Term
 from ergmx_core.network import Network
 from ergmx_terms._dyadic import EndSlots
-from ergmx_terms.declare import ALL_BUT_FIRST, BIPARTITE, DIRECTED, IN, OUT, BOTH, Catalog, choice, members
+from ergmx_terms.declare import (
+    ALL_BUT_FIRST,
+    BIPARTITE,
+    BOTH,
+    DIRECTED,
+    IN,
+    OUT,
+    Catalog,
+    choice,
+    members,
+)
 
 TERMS = Catalog()
 
@@ -23,7 +33,9 @@ def count_ends(names: list[str], categories: Categories, side: int) -> Term:
 
 
 def _declare_factor(name: str, ends: str, side: int, mode: int | None = None) -> None:
-    def factor(net: Network, attr: Attribute, base: Levels | None = None, levels: Levels | None = None) -> Term:
+    def factor(
+        net: Network, attr: Attribute, base: Levels | None = None, levels: Levels | None = None
+    ) -> Term:
         chosen = attr.categories(mode).select(choice(levels, base=base, default=ALL_BUT_FIRST))
         return count_ends([f"{name}.{attr.name}.{label}" for label in chosen.labels], chosen, side)
 

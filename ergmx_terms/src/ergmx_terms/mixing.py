@@ -160,7 +160,7 @@ def mm(
     """
     sides = _two_attributes(attrs)
     rows, columns = (
-        side and side.categories(mode).select(selection)
+        side.categories(mode).select(selection) if side else None
         for mode, side, selection in zip((1, 2), sides, _two_selections(levels), strict=True)
     )
     if rows and columns:

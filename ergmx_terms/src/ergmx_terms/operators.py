@@ -17,6 +17,9 @@ def offset(net: Network, term: Terms, which: Levels | None = None) -> list[Term]
     names = [parameter.name for part in term for parameter in part.parameters]
     chosen = set(names if which is None else which.choose(names))
     return [
-        replace(part, offsets=[at for at, p in enumerate(part.parameters) if p.offset or p.name in chosen])
+        replace(
+            part,
+            offsets=[at for at, p in enumerate(part.parameters) if p.offset or p.name in chosen],
+        )
         for part in term
     ]

@@ -64,7 +64,9 @@ class _Sum:
             hints=[CLOSURE] * bool(on_ties) + [RECIPROCITY] * (self.type == "RTP"),
         )
 
-    def weighted(self, stem: str, largest: int, decay: float | None, fixed: bool, cutoff: float) -> Term:
+    def weighted(
+        self, stem: str, largest: int, decay: float | None, fixed: bool, cutoff: float
+    ) -> Term:
         weights, name = Weights(max(largest, 1)), stem + self.tag
         if fixed:
             return fixed_term(self.tabulate, weights, f"gw{name}.fixed.{label_of(decay)}", decay)

@@ -10,7 +10,16 @@ if TYPE_CHECKING:
 
 @hookimpl
 def ergmx_terms() -> "list[Declaration]":
-    from ergmx_terms import affiliation, covariates, degrees, factors, mixing, operators, partners, triads
+    from ergmx_terms import (
+        affiliation,
+        covariates,
+        degrees,
+        factors,
+        mixing,
+        operators,
+        partners,
+        triads,
+    )
 
     modules = affiliation, covariates, degrees, factors, mixing, operators, partners, triads
     return [declaration for module in modules for declaration in module.TERMS]

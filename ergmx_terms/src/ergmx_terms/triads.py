@@ -52,7 +52,12 @@ _CYCLIC = _paths((IN, OUT))
 
 
 def _triangles(
-    net: Network, name: str, weight: Floats, attr: Attribute | None, diff: bool, levels: Levels | None
+    net: Network,
+    name: str,
+    weight: Floats,
+    attr: Attribute | None,
+    diff: bool,
+    levels: Levels | None,
 ) -> Term:
     within = groups(attr, levels)
     names = [name + suffix(within)]
@@ -102,7 +107,14 @@ def _types_by_ties() -> dict[frozenset[str], str]:
 def _triad_type(directed: bool, opposite: int, of_j: int, of_i: int, tied: int) -> str:
     if not directed:
         return str(tied + (of_i > 0) + (of_j > 0))
-    ties = {"ij": tied, "ji": opposite, "ik": of_i & OUT, "ki": of_i & IN, "jk": of_j & OUT, "kj": of_j & IN}
+    ties = {
+        "ij": tied,
+        "ji": opposite,
+        "ik": of_i & OUT,
+        "ki": of_i & IN,
+        "jk": of_j & OUT,
+        "kj": of_j & IN,
+    }
     return _types_by_ties()[frozenset(tie for tie, present in ties.items() if present)]
 
 
@@ -126,7 +138,9 @@ def triadcensus(net: Network, levels: Levels | None = None) -> Term:
         raise FormulaError(f"there is no triad '{unknown[0]}'. {suggestion(unknown[0], types)}")
     slot = {name: at for at, name in enumerate(chosen)}
     states = product(range(2), range(4), range(4), range(2))
-    slots = np.array([slot.get(_triad_type(net.directed, *state), -1) for state in states], np.int32)
+    slots = np.array(
+        [slot.get(_triad_type(net.directed, *state), -1) for state in states], np.int32
+    )
     return Term(
         [f"triadcensus.{name}" for name in chosen],
         partial(TriadCensus, slots.reshape(2, 16, 2)),

@@ -63,7 +63,8 @@ class VertexValues:
         present = set(values.tolist())
         levels = [level for level in self.declared_order or in_order(present) if level in present]
         codes = np.full(self.network.n, -1, np.int32)
-        codes[read] = pd.Index(levels, dtype=values.dtype).get_indexer(pd.Index(values, values.dtype))
+        position = {level: at for at, level in enumerate(levels)}
+        codes[read] = [position[value] for value in values.tolist()]
         return Categories(self.name, tuple(levels), codes)
 
     def _refuse_gaps(self, name: str, gaps: Mask, problem: str) -> None:
@@ -143,4 +144,6 @@ def _collapse(values: VertexValues, spec: Collapsed) -> VertexValues:
     categories = values.categories()
     rare = categories.select(Selection(ByFrequency(largest=False, count=spec.count))).codes >= 0
     pool = combine(categories.levels, spec.into)
-    return VertexValues(values.network, (values.name,), (pool[np.where(rare, -1, categories.codes)],))
+    return VertexValues(
+        values.network, (values.name,), (pool[np.where(rare, -1, categories.codes)],)
+    )

@@ -59,7 +59,9 @@ def _build(node: Node, scope: Scope, declared: Mapping[str, Declaration], what: 
     return built
 
 
-def _check_kind(declaration: Declaration, scope: Scope, declared: Mapping[str, Declaration]) -> None:
+def _check_kind(
+    declaration: Declaration, scope: Scope, declared: Mapping[str, Declaration]
+) -> None:
     kind = scope.network.kind
     if kind in declaration.kinds:
         return

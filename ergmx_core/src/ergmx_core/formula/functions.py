@@ -23,6 +23,7 @@ from ergmx_core.formula.values import (
     check_length,
     collation_key,
     is_text,
+    with_none,
 )
 
 CONSTANTS: dict[str, Any] = {
@@ -59,11 +60,13 @@ def _recycled(*values: Any) -> list[Vector]:
     if any(vector.size == 0 or longest.size % vector.size for vector in vectors):
         lengths = " and ".join(str(vector.size) for vector in vectors)
         raise FormulaError(f"vectors of lengths {lengths} cannot be combined.")
-    return [np.resize(v.ravel("F"), longest.size).reshape(longest.shape, order="F") for v in vectors]
+    return [
+        np.resize(v.ravel("F"), longest.size).reshape(longest.shape, order="F") for v in vectors
+    ]
 
 
 def _with_gaps(result: Vector, gaps: Vector) -> Vector:
-    return as_vector(np.where(gaps, None, result.astype(object))) if gaps.any() else result
+    return as_vector(with_none(result, gaps)) if gaps.any() else result
 
 
 def _arithmetic(operation: Callable[..., Vector], x: Any, y: Any) -> Vector:

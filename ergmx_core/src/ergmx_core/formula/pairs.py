@@ -40,17 +40,26 @@ class PairValues:
         table = as_vector(source) if is_list else np.empty((0, 0))
         if table.ndim == 1 and table.size in (0, 2):
             table = table.reshape(-1, 2)
-        if table.ndim != 2 or table.shape[1] != 2 or table.dtype == bool or (table == 0).any() and self._fits(table.shape):
-            return unique_dyads(as_dyads(np.transpose(self._square(None).nonzero()), network.directed))
+        if (
+            table.ndim != 2
+            or table.shape[1] != 2
+            or table.dtype == bool
+            or ((table == 0).any() and self._fits(table.shape))
+        ):
+            return unique_dyads(
+                as_dyads(np.transpose(self._square(None).nonzero()), network.directed)
+            )
         labels = [str(x) for x in network.ids or ()] if is_text(table) else range(1, network.n + 1)
         pairs = pd.Index(labels).get_indexer(pd.Index(table.ravel())).reshape(-1, 2)
         if (pairs < 0).any():
             raise DataError(
-                f"{listing(map(label_of, table[pairs < 0].tolist()))} in '{self.name}' is no vertex. "
-                f"Give ids, or numbers from 1 to {network.n}."
+                f"{listing(map(label_of, table[pairs < 0].tolist()))} in '{self.name}' "
+                f"is no vertex. Give ids, or numbers from 1 to {network.n}."
             )
         if not (possible := self._is_possible(pairs)).all():
-            raise DataError(f"{network.name_dyads(pairs[~possible])} in '{self.name}' cannot be tied.")
+            raise DataError(
+                f"{network.name_dyads(pairs[~possible])} in '{self.name}' cannot be tied."
+            )
         return unique_dyads(as_dyads(pairs, network.directed))
 
     def _is_possible(self, pairs: Ints) -> Mask:
@@ -148,7 +157,9 @@ def _mirrored(pairs: Any, values: Floats) -> tuple[Dyads, Floats]:
 def read_pairs(spec: Any, scope: Scope, text: str) -> PairValues:
     """Resolve a covariate argument: the name of a graph attribute, a graph or a matrix."""
     network = scope.network
-    if isinstance(spec, str) or (isinstance(spec, np.ndarray) and spec.shape == (1,) and is_text(spec)):
+    if isinstance(spec, str) or (
+        isinstance(spec, np.ndarray) and spec.shape == (1,) and is_text(spec)
+    ):
         text = as_scalar(spec)
         stored = {**scope.data, **network.graph_attrs}
         if text not in stored:

@@ -68,14 +68,20 @@ def as_vector(values: Any) -> Vector:
     gaps = pd.isna(items)
     kinds = {type(item) for item in items[~gaps]}
     if all(issubclass(kind, bool | np.bool_) for kind in kinds):
-        return np.where(gaps, None, items) if gaps.any() else items.astype(bool)
+        return with_none(items, gaps) if gaps.any() else items.astype(bool)
     if all(issubclass(kind, int | float | np.number | np.bool_) for kind in kinds):
         whole = not gaps.any() and all(issubclass(kind, int | np.integer) for kind in kinds)
         return np.where(gaps, np.nan, items).astype(np.int64 if whole else float)
     if all(issubclass(kind, str) for kind in kinds):
-        return np.where(gaps, None, items)
+        return with_none(items, gaps)
     found = " and ".join(sorted(kind.__name__ for kind in kinds))
     raise FormulaError(f"expected only numbers, only booleans or only text, but found {found}.")
+
+
+def with_none(values: Vector, gaps: Vector) -> Vector:
+    marked = values.astype(object)
+    marked[gaps] = None
+    return marked
 
 
 def is_text(values: Vector) -> bool:
@@ -147,4 +153,6 @@ def collation_key(text: str) -> tuple[Any, ...]:
 
 def in_order(values: Iterable[Any]) -> list[Any]:
     """The distinct values, sorted as R sorts levels."""
-    return sorted(set(values), key=lambda item: collation_key(item) if isinstance(item, str) else item)
+    return sorted(
+        set(values), key=lambda item: collation_key(item) if isinstance(item, str) else item
+    )

@@ -15,7 +15,7 @@ from ergmx_core.abi cimport (
 
 @cython.final
 cdef class BoundsKernel:
-    """Bounds are indexed by side (out, in), vertex and class. `member` marks each vertex's classes."""
+    """Bounds are indexed by side (out, in), vertex and class; `member` by vertex and class."""
 
     cdef const uint8_t[:, ::1] member
     cdef const int32_t[:, :, ::1] lower, upper

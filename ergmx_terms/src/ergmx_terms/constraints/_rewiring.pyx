@@ -145,9 +145,17 @@ cdef inline bint lacks(
     const ergmx_net *net, int32_t vertex, int32_t other, bint incoming
 ) noexcept nogil:
     """Whether the vertex could gain `other` as a neighbour on this side."""
-    if vertex == other:
-        return False
-    return not (ergmx_has_tie(net, other, vertex) if incoming else ergmx_has_tie(net, vertex, other))
+    if incoming:
+        vertex, other = other, vertex
+    return vertex != other and not ergmx_has_tie(net, vertex, other)
+
+
+cdef inline bint pass_on(
+    Draft *draft, int32_t giver, int32_t taker, int32_t other, bint incoming
+) noexcept nogil:
+    return change(draft, giver, other, incoming, True) and change(
+        draft, taker, other, incoming, False
+    )
 
 
 cdef inline int32_t count_private(
@@ -178,7 +186,7 @@ cdef bint transfer(Draft *draft) noexcept nogil:
         if lacks(net, poor, other, incoming):
             if ergmx_below(draft.rng, left) < owed:
                 owed -= 1
-                if not (change(draft, rich, other, incoming, True) and change(draft, poor, other, incoming, False)):
+                if not pass_on(draft, rich, poor, other, incoming):
                     return False
             left -= 1
     return True
@@ -204,7 +212,7 @@ cdef bint hand_over(Draft *draft, int32_t giver, int32_t taker) noexcept nogil:
         for at in range(neighbors.degree):
             other = neighbors.vertex[at]
             if lacks(draft.net, taker, other, incoming):
-                if not (change(draft, giver, other, incoming, True) and change(draft, taker, other, incoming, False)):
+                if not pass_on(draft, giver, taker, other, incoming):
                     return False
     return True
 
@@ -287,8 +295,9 @@ cdef class RewiringKernel:
             tail, head = head, tail
         cdef int32_t gains = tail if incoming else head, stays = head if incoming else tail
         cdef int32_t loses = any_neighbor(draft, stays, incoming)
-        if self.keep_distribution[not incoming]:
-            if ties_of(net, loses, not incoming).degree != ties_of(net, gains, not incoming).degree + 1:
+        cdef bint side = not incoming
+        if self.keep_distribution[side]:
+            if ties_of(net, loses, side).degree != ties_of(net, gains, side).degree + 1:
                 return False
         return change(draft, stays, loses, incoming, True)
 
@@ -301,7 +310,7 @@ cdef class RewiringKernel:
         cdef int32_t at
         for at in range(move.n_toggles):
             toggle = &move.toggle[at]
-            if toggle.present == backwards:  # a swap could have started from either of its additions
+            if toggle.present == backwards:  # a swap can start from either of its additions
                 weight = addition_chance(&self.additions, net, toggle, False)
                 if self.drawn == SWAP:
                     weight /= <double>net.out[toggle.tail].degree * net.into[toggle.head].degree

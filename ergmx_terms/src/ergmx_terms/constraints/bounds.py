@@ -65,10 +65,15 @@ class DegreeBounds:
 
         have, incidence = self.counts(self.network.ties), self.incidence(candidates)
         self.refuse(have + self.counts(candidates) < self.lower, "min", "fewer")
-        limits = optimize.LinearConstraint(incidence, (self.lower - have).ravel(), (self.upper - have).ravel())
+        limits = optimize.LinearConstraint(
+            incidence, (self.lower - have).ravel(), (self.upper - have).ravel()
+        )
         found = optimize.milp(
-            np.zeros(len(candidates)), integrality=1, bounds=optimize.Bounds(0, 1),
-            constraints=limits, options={"time_limit": 30},
+            np.zeros(len(candidates)),
+            integrality=np.ones(len(candidates), int),
+            bounds=optimize.Bounds(0, 1),
+            constraints=limits,
+            options={"time_limit": 30},
         )
         if found.x is None:
             raise DataError("no values of the missing dyads were found that meet all the bounds.")
@@ -86,7 +91,9 @@ def _per_vertex(net: Network, value: Any) -> Floats:
         value = value.iloc[net.align(value.index)]
     numbers = as_numbers(value)
     if numbers.ndim > 2 or (len(numbers) != net.n and numbers.size != 1):
-        raise FormulaError(f"expected one value or {net.n} rows, one per vertex, not {len(numbers)}.")
+        raise FormulaError(
+            f"expected one value or {net.n} rows, one per vertex, not {len(numbers)}."
+        )
     return numbers.reshape(len(numbers), -1)
 
 
@@ -128,7 +135,9 @@ def bd(
         net,
         np.ascontiguousarray(np.broadcast_to(classes == 1, (net.n, size))),
         np.array([_bound(net, "minout", minout, size, 0), _bound(net, "minin", minin, size, 0)]),
-        np.array([_bound(net, "maxout", maxout, size, net.n), _bound(net, "maxin", maxin, size, net.n)]),
+        np.array(
+            [_bound(net, "maxout", maxout, size, net.n), _bound(net, "maxin", maxin, size, net.n)]
+        ),
     )
     have = bounds.counts(net.ties)
     bounds.refuse(have > bounds.upper, "max", "more")

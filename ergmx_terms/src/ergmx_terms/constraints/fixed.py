@@ -37,7 +37,9 @@ def _free_of(net: Network, fix: Sequence[Term] | None, vary: Sequence[Term]) -> 
     """The dyads that `vary` counts, and if `fix` is given those that it does not count."""
     terms = [*(fix or ()), *vary]
     if dependent := [term.source for term in terms if not term.independent]:
-        raise FormulaError(f"{dependent[0]} is not dyad-independent, so it picks out no set of dyads.")
+        raise FormulaError(
+            f"{dependent[0]} is not dyad-independent, so it picks out no set of dyads."
+        )
     n_fix = sum(len(term.names) for term in fix or ())
 
     def is_free(rows: sparse.csr_array) -> Mask:
@@ -79,11 +81,15 @@ def blockdiag(net: Network, attr: Attribute, noncontig: Text = "merge") -> Const
     With ``noncontig="split"``, each run of consecutive vertices with one value is a block.
     """
     if noncontig not in ("merge", "split"):
-        raise FormulaError(f"noncontig is not '{noncontig}'. {suggestion(noncontig, ['merge', 'split'])}")
+        raise FormulaError(
+            f"noncontig is not '{noncontig}'. {suggestion(noncontig, ['merge', 'split'])}"
+        )
     block = attr.categories().codes
     if noncontig == "split":
         if net.kind == "bipartite":
-            raise FormulaError('noncontig="split" is for one-mode networks. Give each block a value.')
+            raise FormulaError(
+                'noncontig="split" is for one-mode networks. Give each block a value.'
+            )
         block = np.cumsum(np.diff(block, prepend=block[:1]) != 0)
     across = net.ties[block[net.ties[:, 0]] != block[net.ties[:, 1]]]
     if len(across):

@@ -14,7 +14,9 @@ TAIL_DEGREES, HEAD_DEGREES = "tail degrees", "head degrees"
 TAIL_DISTRIBUTION, HEAD_DISTRIBUTION = "tail degree distribution", "head degree distribution"
 
 
-def _declare(name: str, kinds: Sequence[Kind], what: str, *keeps: str, aliases: Sequence[str] = ()) -> None:
+def _declare(
+    name: str, kinds: Sequence[Kind], what: str, *keeps: str, aliases: Sequence[str] = ()
+) -> None:
     def keep(net: Network) -> Constraint:
         return Constraint(keeps=(TIE_COUNT, *keeps))
 
@@ -25,17 +27,23 @@ def _declare(name: str, kinds: Sequence[Kind], what: str, *keeps: str, aliases: 
 
 _declare("edges", ALL_KINDS, "the number of ties")
 _declare(
-    "degrees", ALL_KINDS, "every vertex's degree, or its in-degree and its out-degree",
-    TAIL_DEGREES, HEAD_DEGREES, aliases=["nodedegrees"],
+    "degrees",
+    ALL_KINDS,
+    "every vertex's degree, or its in-degree and its out-degree",
+    TAIL_DEGREES,
+    HEAD_DEGREES,
+    aliases=["nodedegrees"],
 )
 _declare("odegrees", DIRECTED, "every vertex's out-degree", TAIL_DEGREES)
 _declare("idegrees", DIRECTED, "every vertex's in-degree", HEAD_DEGREES)
 _declare("b1degrees", BIPARTITE, "the degrees of the first mode", TAIL_DEGREES)
 _declare("b2degrees", BIPARTITE, "the degrees of the second mode", HEAD_DEGREES)
 _declare(
-    "degreedist", ("undirected", "directed"),
+    "degreedist",
+    ("undirected", "directed"),
     "the distribution of degrees, or those of in-degrees and of out-degrees",
-    TAIL_DISTRIBUTION, HEAD_DISTRIBUTION,
+    TAIL_DISTRIBUTION,
+    HEAD_DISTRIBUTION,
 )
 _declare("odegreedist", DIRECTED, "the distribution of out-degrees", TAIL_DISTRIBUTION)
 _declare("idegreedist", DIRECTED, "the distribution of in-degrees", HEAD_DISTRIBUTION)

@@ -51,8 +51,13 @@ class Rewiring:
     def prepare(self, births: BirthTable) -> KernelFactory:
         weights = np.cumsum([self.shares.get(move, 0.0) for move in MOVES])
         return partial(
-            RewiringKernel, births, self.additions.shares(births), weights / weights[-1],
-            self.second_mode, self.keep_distribution, self.keep_count,
+            RewiringKernel,
+            births,
+            self.additions.shares(births),
+            weights / weights[-1],
+            self.second_mode,
+            self.keep_distribution,
+            self.keep_count,
         )
 
     def tuned(self, moves: Ints) -> "Rewiring":
@@ -72,19 +77,40 @@ def rewiring(model: Model) -> Rewiring | None:
 
 def _choose_moves(model: Model, keeps: set[str]) -> dict[str, float] | None:
     vetoes = [constraint.veto for constraint in model.constraints if constraint.veto]
-    degrees, distributions = keeps & {TAIL_DEGREES, HEAD_DEGREES}, keeps & {TAIL_DISTRIBUTION, HEAD_DISTRIBUTION}
+    degrees, distributions = (
+        keeps & {TAIL_DEGREES, HEAD_DEGREES},
+        keeps & {TAIL_DISTRIBUTION, HEAD_DISTRIBUTION},
+    )
     if vetoes:
-        simple = len(vetoes) == 1 and isinstance(vetoes[0], DegreeBounds) and not vetoes[0].overlapping
+        simple = (
+            len(vetoes) == 1 and isinstance(vetoes[0], DegreeBounds) and not vetoes[0].overlapping
+        )
         if not simple or degrees or distributions:
             return None
         single = {"relocate": 4} if TIE_COUNT in keeps else {"toggle": 4}
-        return {**single, "move head": 2, "move tail": 2, "swap": 2, "closed trail": 0.5, "open trails": 1}
+        return {
+            **single,
+            "move head": 2,
+            "move tail": 2,
+            "swap": 2,
+            "closed trail": 0.5,
+            "open trails": 1,
+        }
     if len(degrees) == 2:
-        return {"swap": 9, "closed trail": 1}
+        return {"swap": 30, "closed trail": 1}
     if degrees:
-        return None if distributions else {"move head" if TAIL_DEGREES in degrees else "move tail": 1}
+        return (
+            None if distributions else {"move head" if TAIL_DEGREES in degrees else "move tail": 1}
+        )
     if not distributions:
         return {"relocate": 1}
     if len(model.free_dyads) < model.network.n_dyads:
         return None
-    return {"move head": 3, "move tail": 3, "swap": 3, "closed trail": 0.3, "transfer": 0.6, "exchange": 0.3}
+    return {
+        "move head": 3,
+        "move tail": 3,
+        "swap": 3,
+        "closed trail": 0.3,
+        "transfer": 0.6,
+        "exchange": 0.3,
+    }

@@ -1,0 +1,3 @@
+from ergmx_core.arrays import Floats, Ints
+
+def alias_table(weight: Floats) -> tuple[Floats, Ints]: ...

@@ -1,0 +1,6 @@
+from ergmx_core.arrays import Dyads
+
+class Graph:
+    @property
+    def n_ties(self) -> int: ...
+    def ties(self) -> Dyads: ...
