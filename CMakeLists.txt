@@ -36,4 +36,5 @@ endfunction()
 
 cython_package(ergmx_core/src/ergmx_core)
 cython_package(ergmx_terms/src/ergmx_terms)
+cython_package(plugins/ergmx_authoring)
 cython_package(plugins/ergmx_mle)

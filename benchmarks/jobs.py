@@ -49,3 +49,15 @@ def sample_job(model):
         "interval": interval,
         "burnin": 100 * interval,
     }
+
+
+def steps_job(network, formula, coef, steps=10_000_000):
+    """A run that is timed by the step."""
+    spacing = {"coef": coef, "nsim": 1000, "interval": steps // 1000, "burnin": 0}
+    return fit_job({"network": network, "formula": formula}, 1) | {"task": "sample", **spacing}
+
+
+def ns_per_step(job, result):
+    if "error" in result:
+        return float("nan")
+    return 1e9 * result["cpu_seconds"] / (job["nsim"] * job["interval"])

@@ -47,8 +47,13 @@ def main(job_path, result_path):
     job = json.loads(Path(job_path).read_text())
     job["options"] |= {"seed": job["seed"], "constraints": job["constraints"]}
     graph = build_graph(job["network"])
+    if job.get("python_terms"):
+        import python_terms  # noqa: F401 - importing it declares the terms
     # Loading code is not timed, as library(ergm) is not in R. An exact fit loads it.
     ergmx.ergm(igraph.Graph.Ring(5), "edges")
+    start = time.process_time()
+    ergmx.summary_stats(graph, job["formula"] if job.get("python_terms") else "edges")
+    compile_seconds = time.process_time() - start
     task = {"fit": fit, "sample": sample}[job["task"]]
     start = time.process_time()
     try:
@@ -56,6 +61,7 @@ def main(job_path, result_path):
     except Exception as problem:  # a model that an engine refuses is a result too
         result = {"error": str(problem)}
     result["cpu_seconds"] = time.process_time() - start
+    result["compile_seconds"] = compile_seconds
     Path(result_path).write_text(json.dumps(result))
 
 

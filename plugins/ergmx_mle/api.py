@@ -1,6 +1,5 @@
 """The functions that users call."""
 
-import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import Any
@@ -8,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ergmx_core.arrays import unique_dyads
-from ergmx_core.checks import one_of, resolve_seed
+from ergmx_core.checks import resolve_seed
 from ergmx_core.convert import as_graph
-from ergmx_core.errors import ErgmWarning
+from ergmx_core.errors import warn
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import build_model
 from ergmx_core.registry import Registry, default_registry
@@ -66,7 +65,7 @@ def ergm(
         DegeneracyError: If no coefficients give networks like the observed one.
     """
     registry = registry or default_registry()
-    fitter = registry.fitters[one_of("estimate", estimate, list(registry.fitters))]
+    fitter = registry.fitter(estimate)
     model = build_model(
         network,
         formula,
@@ -82,7 +81,7 @@ def ergm(
     if isinstance(fit, Fit):
         unconverged = [] if fit.converged else [f"The fit did not converge: {fit.problem}."]
         for message in (*fit.alerts, *unconverged):
-            warnings.warn(message, ErgmWarning, stacklevel=2)
+            warn(message)
     return fit
 
 
@@ -124,5 +123,5 @@ def san(
             model, target, theta, np.random.SeedSequence(resolve_seed(seed)), runner
         )
     if missed:
-        warnings.warn(f"The targets were not reached: {missed}.", ErgmWarning, stacklevel=2)
+        warn(f"The targets were not reached: {missed}.")
     return as_graph(model.network, unique_dyads(ties))

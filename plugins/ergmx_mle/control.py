@@ -9,6 +9,9 @@ from ergmx_core.chains import DEFAULT_CHAINS
 from ergmx_core.checks import whole_number
 from ergmx_core.errors import ArgumentError, ArgumentTypeError, suggestion
 
+# A Monte Carlo error is itself an estimate, so fits aim at this share of their tolerance.
+MARGIN = 0.8
+
 
 @dataclass(frozen=True)
 class Control:
@@ -17,7 +20,7 @@ class Control:
     Attributes:
         mcse: The largest Monte Carlo error of any coefficient, in its standard errors.
         loglik_mcse: The largest Monte Carlo error of the log-likelihood. By default 0.2, or on
-            large networks 1% of the log-likelihood ratio's own sampling deviation.
+            large networks 1.2% of the log-likelihood ratio's own sampling deviation.
         n_chains: The number of chains. It changes the random numbers, unlike ``n_jobs``.
         max_iterations: The most coefficients to try.
         max_sweeps: The most steps for one sample, as a multiple of the number of ties.

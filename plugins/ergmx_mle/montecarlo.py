@@ -17,7 +17,7 @@ from ergmx_core.chains import Draws, Runaway
 from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import Model
-from ergmx_mle.control import Control
+from ergmx_mle.control import MARGIN, Control
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.failures import chains_disagree, degeneracy, no_finite_estimate
 from ergmx_mle.newton import Local, maximize
@@ -35,8 +35,6 @@ _FIRST_RADIUS = 3.0
 _NEAR = 1.5
 _MAX_SETBACKS = 10
 _STABILITY_SWEEPS, _STABILITY_ROOM = 200, 5
-# The Monte Carlo error is itself an estimate, so aim below the tolerance.
-_MARGIN = 0.8
 
 DistributionOf = Callable[[Model, Floats], Distribution]
 
@@ -234,7 +232,7 @@ class MonteCarloSearch:
             if not (found.converged and surface.covers(found.at.theta, least_efficiency)):
                 return None
             outcome, variances = self._outcome(visit, found.at)
-            excess = variances / outcome.covariance.diagonal() / (_MARGIN * self._control.mcse) ** 2
+            excess = variances / outcome.covariance.diagonal() / (MARGIN * self._control.mcse) ** 2
             if excess.sum(axis=0).max(initial=0) <= 1:
                 return outcome
             if visit.draws[0].steps >= self._control.max_sweeps * visit.sources.chains[0].sweep:

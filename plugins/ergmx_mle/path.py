@@ -14,15 +14,14 @@ from ergmx_core.arrays import Floats
 from ergmx_core.chains import Chains, Draws
 from ergmx_core.interfaces import Distribution
 from ergmx_core.mixing import standard_error
-from ergmx_mle.control import Control
+from ergmx_mle.control import MARGIN, Control
 from ergmx_mle.sampling import Sources
 
 _NODES = 8
 _MAX_PANELS = 16
 _PILOT_SIZE = 20
 _PILOT_SWEEPS = 50_000
-_ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.01
-_MARGIN = 0.9
+_ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.012
 
 
 @dataclass(eq=False)
@@ -82,7 +81,7 @@ class Path:
         for side, (_, sign) in zip(panels, sides, strict=True):
             self._subdivide(side, sign, tolerance / 4)
         nodes = [node for side in panels for panel in side for node in panel.nodes]
-        nodes = self._sharpen(nodes, _MARGIN * tolerance)
+        nodes = self._sharpen(nodes, MARGIN * tolerance)
         value = sum(node.weight * node.mean for node in nodes)
         if len(sides) == 1:
             value += float(self._direction @ self._sources.observed(self._sources.chains[0].model))

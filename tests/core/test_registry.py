@@ -1,5 +1,8 @@
 import ctypes
+import subprocess
+import sys
 from dataclasses import replace
+from importlib.metadata import EntryPoint
 from types import SimpleNamespace
 
 import pytest
@@ -44,8 +47,12 @@ def test_a_broken_plugin_is_reported_and_the_others_work():
 
 
 def test_two_plugins_cannot_claim_one_name():
-    with pytest.raises(ergmx.PluginError, match="both declare 'edges'"):
-        count("edges", Plugin(lambda: [Declaration("edges", ties)]), ergmx_terms.plugin)
+    plugins = Plugin(lambda: [Declaration("edges", ties)]), ergmx_terms.plugin
+    with pytest.raises(
+        ergmx.PluginError, match=r"Plugin and ergmx_terms.plugin both declare 'edges'"
+    ):
+        count("edges", *plugins)
+    assert count("triangle", *plugins) == {"triangle": 3}
 
 
 CHANGE = ctypes.CFUNCTYPE(
@@ -87,3 +94,52 @@ def test_another_version_or_a_failure_is_an_error():
         count("ends", foreign_plugin(version=2))
     with pytest.raises(ergmx.PluginError, match="reported a failure"):
         count("ends", foreign_plugin(version=1, status=1))
+
+
+def test_a_plugin_for_another_interface_version_is_set_aside_by_name():
+    old = Plugin(lambda: [Declaration("ties", ties)])
+    old.ERGMX_ABI_VERSION = 0
+    table = ergmx.plugins(registry=ergmx.Registry(old, "ergmx_terms"))
+    assert "built for version 0" in table.loc["Plugin", "error"]
+    assert table.loc["ergmx_terms", "package"] == f"ergmx-framework {ergmx.__version__}"
+    assert count("edges", old, "ergmx_terms") == {"edges": 20}
+
+
+def test_entry_points_that_fail_or_share_a_name_are_all_accounted_for():
+    entries = [
+        EntryPoint("mine", module, "ergmx.plugins")
+        for module in ("no_such_module", "ergmx_terms.plugin")
+    ]
+    table = ergmx.plugins(registry=ergmx.Registry(*entries))
+    assert table["error"].str.contains("no_such_module").tolist() == [True, False]
+    assert count("edges", *entries) == {"edges": 20}
+
+
+def test_every_term_has_help_that_can_be_searched():
+    table = ergmx.terms()
+    assert table["help"].str.len().min() > 10
+    assert table.loc["gwesp", "usage"] == 'gwesp(decay=NULL, fixed=FALSE, cutoff=30, type="OTP")'
+    assert "nodematch" in ergmx.terms("SAME LEVEL").index
+    assert ergmx.terms("no such words").empty
+
+
+def test_embedding_leaves_the_host_alone():
+    script = """
+import logging, random, sys, threading, warnings
+import igraph, lark, numpy, pandas, scipy.sparse
+
+def state():
+    handlers = logging.root.level, list(logging.root.handlers)
+    generators = random.getstate(), repr(numpy.random.get_state())
+    return list(warnings.filters), handlers, generators, threading.active_count(), numpy.geterr()
+
+before = state()
+import ergmx
+registry = ergmx.Registry("ergmx_terms", "ergmx_mle")
+graph = ergmx.datasets.load("kapferer")
+ergmx.ergm(graph, "edges + gwesp(0.25, TRUE)", registry=registry).simulate(5)
+assert state() == before
+assert not {"numba", "matplotlib", "ergmx_authoring"} & set(sys.modules)
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (run.returncode, run.stdout, run.stderr) == (0, "", "")

@@ -35,3 +35,15 @@ def test_every_public_name_resolves():
 def test_importing_loads_nothing_heavy():
     script = "import sys, ergmx; print([m for m in ('numpy', 'ergmx_core') if m in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_terms_and_plugins(capsys):
+    assert main(["terms"]) == main(["plugins"]) == 0
+    assert {"edges", "gwesp", "ergmx_mle"} <= set(capsys.readouterr().out.split())
+    assert main(["terms", "triad census"]) == 1
+    assert main(["terms", "isolates"]) == 0
+    assert "without any tie" in capsys.readouterr().out
+    assert main(["plugins", "--json"]) == 0
+    assert {"ergmx_terms", "ergmx_mle"} <= {
+        row["plugin"] for row in json.loads(capsys.readouterr().out)
+    }

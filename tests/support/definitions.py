@@ -172,6 +172,14 @@ BIPARTITE = UNDIRECTED | {
 }
 
 UNDIRECTED |= {
+    "F(~triangle + isolates, ~edgecov('cost') >= 1)": lambda y: [
+        cycles(y * (cost(len(y)) >= 1), 3) / 2,
+        ((y * (cost(len(y)) >= 1)).sum(0) == 0).sum(),
+    ],
+    "F(~nodecov('score'), ~!nodematch('group'))": lambda y: (y - alike(y)).sum(0) @ score(len(y)),
+    "Log(~edges + gwesp(0.5, TRUE), log0=-3)": lambda y: [
+        np.log(x) if x > 1e-9 else -3 for x in (y.sum() / 2, gw(over(y, "esp"), 0.5) / 2)
+    ],
     "density": lambda y: y.sum() / (len(y) * (len(y) - 1)),
     "gwdegree(0.8, fixed=TRUE)": lambda y: gw(y.sum(0), 0.8),
     "nodemix('group')": lambda y: (mixing(y) / (1 + np.eye(3)))[np.tril_indices(3)][1:],
@@ -212,6 +220,9 @@ DIRECTED = {
     "ctriple('group')": lambda y: cycles(alike(y), 3),
     "triangle": lambda y: over(y, "esp").sum() + cycles(y, 3),
     "triadcensus(0:15)": census,
+    "F(~Log(~mutual, -1), ~nodematch('group'))": lambda y: np.log(
+        (alike(y) * y.T).sum() / 2 or np.exp(-1)
+    ),
     "cycle(2:5)": lambda y: [cycles(y, k) for k in range(2, 6)],
     "cycle(3:4, semi=TRUE)": lambda y: [cycles(y | y.T, k) / 2 for k in (3, 4)],
 }

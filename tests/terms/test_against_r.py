@@ -12,7 +12,7 @@ from support.reference import case_id, cases, data_for, network
 COVERED = [
     case
     for case in cases("term_stats")
-    if (case["tier"] == 1 or case["term"] == "offset") and not case.get("general_r")
+    if (case["tier"] == 1 or case["term"] in ("offset", "F", "Log")) and not case.get("general_r")
 ]
 
 
@@ -21,7 +21,7 @@ def test_statistics_and_names(case):
     stats = ergmx.summary_stats(network(case["network"]), case["formula"], data=data_for(case))
     assert list(stats.index) == case["names"]
     expected = case.get("documented_values", case["values"])
-    assert stats.to_numpy() == pytest.approx(expected, rel=1e-9, abs=1e-9)
+    assert stats.to_numpy() == pytest.approx(expected, rel=case.get("rtol", 1e-9), abs=1e-9)
 
 
 @pytest.mark.parametrize("case", [case for case in COVERED if "params" in case], ids=case_id)

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ergmx
+import ergmx_terms.plugin
 from ergmx_core.counting import track
 from ergmx_core.model import build_model
-from ergmx_core.registry import default_registry
 from support.definitions import DEFINITIONS, adjacency, make_network, possible_dyads, recount
 
 
@@ -42,7 +42,7 @@ def test_changes_equal_a_recount(storage, kind, data):
 
 def test_every_term_has_a_definition_here():
     defined = {term.partition("(")[0] for terms in DEFINITIONS.values() for term in terms}
-    declared = {declaration.name for declaration in default_registry().terms.values()}
+    declared = {declaration.name for declaration in ergmx_terms.plugin.ergmx_terms()}
     assert declared - defined <= {"offset"}
 
 

@@ -7,11 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ergmx import datasets
+    from ergmx import datasets, testing
+    from ergmx_authoring.arguments import Categorical
+    from ergmx_authoring.decorator import term
+    from ergmx_core.catalog import plugins, terms
     from ergmx_core.convert import as_network
     from ergmx_core.errors import (
         ArgumentError,
         ArgumentTypeError,
+        CheckError,
         DataError,
         DegeneracyError,
         ErgmError,
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
         EstimationError,
         FormulaError,
         PluginError,
+        SpeedWarning,
     )
     from ergmx_core.network import Network
     from ergmx_core.registry import Registry
@@ -33,6 +38,8 @@ __version__ = "0.1.0"
 __all__ = [
     "ArgumentError",
     "ArgumentTypeError",
+    "Categorical",
+    "CheckError",
     "Control",
     "DataError",
     "DegeneracyError",
@@ -45,16 +52,22 @@ __all__ = [
     "PluginError",
     "Progress",
     "Registry",
+    "SpeedWarning",
     "as_network",
     "datasets",
     "ergm",
+    "plugins",
     "san",
     "simulate",
     "summary_stats",
+    "term",
+    "terms",
+    "testing",
 ]
 
 _HOMES = {
     **{name: "ergmx_core.errors" for name in __all__ if name.endswith(("Error", "Warning"))},
+    "Categorical": "ergmx_authoring.arguments",
     "Control": "ergmx_mle.control",
     "Fit": "ergmx_mle.fit",
     "Network": "ergmx_core.network",
@@ -62,9 +75,12 @@ _HOMES = {
     "Registry": "ergmx_core.registry",
     "as_network": "ergmx_core.convert",
     "ergm": "ergmx_mle.api",
+    "plugins": "ergmx_core.catalog",
     "san": "ergmx_mle.api",
     "simulate": "ergmx_core.simulation",
     "summary_stats": "ergmx_core.simulation",
+    "term": "ergmx_authoring.decorator",
+    "terms": "ergmx_core.catalog",
 }
 
 

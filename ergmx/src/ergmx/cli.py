@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+import textwrap
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -30,6 +31,13 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("--seed", type=int)
     fit.add_argument("--jobs", type=int, help="the number of threads; by default one per core")
     fit.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    terms = commands.add_parser("terms", help="list the installed terms, or search their help")
+    terms.set_defaults(run=_terms)
+    terms.add_argument("word", nargs="?", help="a term's name, or a word to look for")
+    plugins = commands.add_parser("plugins", help="list the installed plugins")
+    plugins.set_defaults(run=_plugins)
+    for listing in (terms, plugins):
+        listing.add_argument("--json", action="store_true", help="print JSON instead of text")
     return parser
 
 
@@ -51,6 +59,30 @@ def _fit(options: argparse.Namespace) -> int:
         )
     print(json.dumps(_strict(fit.to_dict()), indent=2) if options.json else fit.summary())
     return 0 if fit.converged else 3
+
+
+def _terms(options: argparse.Namespace) -> int:
+    table = ergmx.terms(options.word)
+    if options.json:
+        print(table.reset_index().to_json(orient="records", indent=2))
+    elif table.empty:
+        print(f"ergmx: no term mentions '{options.word}'.", file=sys.stderr)
+    for name, row in [] if options.json else table.iterrows():
+        if options.word:
+            text = textwrap.indent(row["help"], "    ")
+            print(row["usage"], text, sep="\n")
+            print(f"    For {row['networks']} networks; from {row['plugin']}.\n")
+        else:
+            print(f"{name:<16}{textwrap.shorten(row['help'], 84, placeholder=' ...')}")
+    return int(table.empty)
+
+
+def _plugins(options: argparse.Namespace) -> int:
+    table = ergmx.plugins().reset_index()
+    print(
+        table.to_json(orient="records", indent=2) if options.json else table.to_string(index=False)
+    )
+    return 0
 
 
 def _strict(value: Any) -> Any:

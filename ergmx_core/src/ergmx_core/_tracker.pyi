@@ -2,6 +2,8 @@ from ergmx_core._graph import Graph
 from ergmx_core.arrays import Dyads, Floats, Mask
 from ergmx_core.interfaces import Kernel
 
+ABI_VERSION: int
+
 class Tracker:
     graph: Graph
     def __init__(self, n: int, directed: bool, kernels: list[Kernel], sizes: list[int]) -> None: ...

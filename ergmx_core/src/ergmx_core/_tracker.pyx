@@ -14,6 +14,8 @@ import numpy as np
 
 from ergmx_core.errors import PluginError
 
+ABI_VERSION = ERGMX_ABI_VERSION
+
 
 cdef str describe(kernel):
     return f"{type(kernel).__module__}.{type(kernel).__qualname__}"

@@ -44,6 +44,9 @@ cdef extern from "ergmx.h" nogil:
     bint ergmx_has_tie(const ergmx_net *net, int32_t tail, int32_t head)
     int32_t ergmx_relation(const ergmx_net *net, int32_t vertex, int32_t other)
     const ergmx_partners *ergmx_shared_partners(const ergmx_net *net, int32_t i, int32_t j)
+    int32_t ergmx_count_partners(
+        const ergmx_net *net, int32_t a, int32_t leg_a, int32_t b, int32_t leg_b
+    )
 
     ctypedef struct ergmx_pairs:
         const int64_t *start
@@ -117,6 +120,14 @@ cdef extern from "ergmx.h" nogil:
         ergmx_weigh weigh
         ergmx_decided decided
 
+    ctypedef struct ergmx_submodel:
+        ergmx_header header
+        int (*change)(void *, int32_t, int32_t, int, double *) noexcept nogil
+        int (*toggle)(void *, int32_t, int32_t, int) noexcept nogil
+        const ergmx_net *net
+        const double *stats
+        int32_t n_stats
+
 
 cdef inline void _release(object capsule) noexcept:
     cdef void *interface = PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule))
@@ -157,3 +168,9 @@ cdef inline object distribution_capsule(object owner, ergmx_weigh weigh, ergmx_d
     cdef ergmx_distribution distribution
     distribution.weigh, distribution.decided = weigh, decided
     return _capsule(owner, b"ergmx.distribution", &distribution, sizeof(distribution))
+
+
+cdef inline ergmx_submodel read_submodel(object submodel) except *:
+    """The struct of a `SubModel`. It is valid for as long as the caller keeps that object."""
+    capsule = submodel.capsule()
+    return (<ergmx_submodel *>PyCapsule_GetPointer(capsule, b"ergmx.submodel"))[0]

@@ -136,7 +136,8 @@ class Chains:
         if within_walls and len(self.walls.statistic):
             run = partial(_run_until_hits, self._sampler, self.walls)
         jobs = [partial(run, state, plan) for state in self.states]
-        self._runs = self.runner.run(jobs, len(jobs) * plan.steps)
+        threads = not any(term.holds_gil for term in self.model.live_terms)
+        self._runs = self.runner.run(jobs, len(jobs) * plan.steps, threads)
         self.states = [run.state for run in self._runs]
         if any(len(state.ties) > self.max_ties for state in self.states):
             raise Runaway

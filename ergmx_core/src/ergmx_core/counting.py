@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ergmx_core._submodel import SubModel
 from ergmx_core._tracker import Tracker
 from ergmx_core.arrays import Dyads, Floats, joined
 from ergmx_core.interfaces import Term
 from ergmx_core.network import Network
 
-__all__ = ["Tracker", "chunk_length", "count", "per_statistic", "track"]
+__all__ = ["SubModel", "Tracker", "chunk_length", "count", "per_statistic", "submodel", "track"]
 
 
 def per_statistic(terms: Sequence[Term], field: str) -> Floats:
@@ -29,6 +30,12 @@ def track(
 
 def count(network: Network, terms: Sequence[Term], ties: Dyads | None = None) -> Floats:
     return track(network, terms, ties)[1]
+
+
+def submodel(network: Network, terms: Sequence[Term], running: bool = False) -> SubModel:
+    """For an operator's kernel: the terms on an empty network, with `running` statistics or not."""
+    tracker, empty = track(network, terms, network.ties[:0])
+    return SubModel(tracker, empty if running else None)
 
 
 def chunk_length(terms: Sequence[Term]) -> int:

@@ -1,6 +1,6 @@
 /* The binary interface between the sampler and its plugins.
  *
- * A plugin hands over one of the four structs at the end of this file in a PyCapsule. Each belongs
+ * A plugin hands over a term, proposal, constraint or distribution in a PyCapsule. Each belongs
  * to one chain and is called without the GIL. A function that returns int gives 0 for success;
  * anything else stops the chain and raises in Python.
  *
@@ -74,6 +74,25 @@ static inline int32_t ergmx_relation(const ergmx_net *net, int32_t vertex, int32
 static inline const ergmx_partners *ergmx_shared_partners(const ergmx_net *net, int32_t i, int32_t j) {
     if (net->shared->first != i || net->shared->second != j) net->find_partners(net, i, j, net->shared);
     return net->shared;
+}
+
+/* How many vertices have `a` tied to them as `leg_a` requires, and `b` as `leg_b` does.
+ * It may overwrite the network's `scratch`. */
+static inline int32_t ergmx_count_partners(const ergmx_net *net, int32_t a, int32_t leg_a, int32_t b, int32_t leg_b) {
+    int32_t count = 0;
+    if (net->words && leg_a != ERGMX_BOTH && leg_b != ERGMX_BOTH) {
+        const uint64_t *of_a = (leg_a == ERGMX_OUT ? net->out_bits : net->in_bits) + a * net->words;
+        const uint64_t *of_b = (leg_b == ERGMX_OUT ? net->out_bits : net->in_bits) + b * net->words;
+        for (int32_t word = 0; word < net->words; word++) count += ergmx_popcount(of_a[word] & of_b[word]);
+        return count;
+    }
+    net->find_partners(net, a, b, net->scratch);
+    if (!net->directed) return net->scratch->count;
+    for (int32_t at = 0; at < net->scratch->count; at++) {
+        const ergmx_partner *partner = &net->scratch->partner[at];
+        count += ((partner->of_first & leg_a) == leg_a) & ((partner->of_second & leg_b) == leg_b);
+    }
+    return count;
 }
 
 /* ---- The dyads that may change ---- */
@@ -222,5 +241,18 @@ typedef struct { /* capsule "ergmx.distribution" */
     ergmx_weigh weigh;
     ergmx_decided decided; /* optional */
 } ergmx_distribution;
+
+/* ---- What the core provides to operators ---- */
+
+/* Some terms on a network of their own, which starts empty. An operator's `update` decides which
+ * ties it gets. Pass `header.state` to the functions. */
+typedef struct { /* capsule "ergmx.submodel", from ergmx_core.counting.SubModel */
+    ergmx_header header;
+    int (*change)(void *, int32_t tail, int32_t head, int present, double *out); /* as a term's */
+    int (*toggle)(void *, int32_t tail, int32_t head, int present);
+    const ergmx_net *net;
+    const double *stats; /* its running statistics; NULL unless they were asked for */
+    int32_t n_stats;
+} ergmx_submodel;
 
 #endif

@@ -1,6 +1,8 @@
 """Every error that the project raises, and helpers for wording them."""
 
 import difflib
+import inspect
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -29,6 +31,10 @@ class PluginError(ErgmError, RuntimeError):
     """A plugin is broken or clashes with another."""
 
 
+class CheckError(PluginError, AssertionError):
+    """A term, proposal, constraint or distribution does not do what it must."""
+
+
 class EstimationError(ErgmError, RuntimeError):
     """The model has no estimate that can be reported."""
 
@@ -39,6 +45,18 @@ class DegeneracyError(EstimationError):
 
 class ErgmWarning(UserWarning):
     """A result was returned that should not be trusted as it stands."""
+
+
+class SpeedWarning(UserWarning):
+    """Something will run far more slowly than it could. The results are unaffected."""
+
+
+def warn(message: str, category: type[Warning] = ErgmWarning) -> None:
+    """Warn, pointing at the user's line however deep in our packages the cause lies."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("ergmx"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)
 
 
 @contextmanager

@@ -6,13 +6,14 @@ Everything here is immutable and must pickle, so that a model can travel to anot
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ergmx_core.arrays import Dyads, Floats, Ints
 from ergmx_core.dyads import DyadSet
+from ergmx_core.errors import PluginError
 from ergmx_core.network import Kind
 
 if TYPE_CHECKING:
@@ -94,6 +95,7 @@ class Term:
         classes: For an independent term, vertex labels such that the change depends only on the
             labels of the two ends. Neighbouring labels should mean similar changes.
         hints: What proposals should aim at: `CLOSURE`, `RECIPROCITY`.
+        holds_gil: Whether the kernel runs Python code, so that threads would only slow it.
         curve: Set if the coefficients are a function of other parameters.
         offsets: The positions of the parameters whose values the user supplies.
         source: The text that it was built from.
@@ -108,6 +110,7 @@ class Term:
     independent: bool = False
     classes: Ints | None = None
     hints: Sequence[str] = ()
+    holds_gil: bool = False
     curve: Curve | None = None
     offsets: Sequence[int] = ()
     source: str = ""
@@ -215,13 +218,14 @@ class Declaration:
     term          ``(network, arguments...) -> Term``, or a list of them
     constraint    ``(network, arguments...) -> Constraint``
     proposal      ``(model) -> Proposal``, or None if it cannot serve the model
-    distribution  ``(model, coef, parameters...) -> Distribution``
+    distribution  ``(model, coef, arguments...) -> Distribution``
     fitter        ``(FitRequest) -> Result``
     ============  ==============================================================
 
     Attributes:
         family: Links the variants of a term for different kinds of network.
         priority: Of the proposals that can serve a model, the highest is used.
+        plugin: Filled in by the registry, like `rivals`: other plugins that claim the name.
     """
 
     name: str
@@ -231,3 +235,13 @@ class Declaration:
     family: str = ""
     priority: int = 0
     plugin: str = field(default="", compare=False)
+    rivals: Sequence[str] = field(default=(), compare=False)
+
+    def uncontested(self) -> Self:
+        """Itself, unless another plugin claims the same name."""
+        if self.rivals:
+            raise PluginError(
+                f"The plugins {' and '.join(sorted([self.plugin, *self.rivals]))} both declare "
+                f"'{self.name}'. Uninstall one, or pass a registry without it."
+            )
+        return self

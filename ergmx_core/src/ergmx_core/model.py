@@ -263,7 +263,10 @@ def _impute(model: Model) -> Dyads:
 
 def _choose_proposal(model: Model, registry: Registry) -> Proposal:
     declared = sorted(registry.proposals.values(), key=lambda d: (-d.priority, d.name))
-    for build in [*(d.build for d in declared if model.network.kind in d.kinds), informed_proposal]:
+    for build in [
+        *(d.uncontested().build for d in declared if model.network.kind in d.kinds),
+        informed_proposal,
+    ]:
         if (proposal := build(model)) is not None:
             return proposal
     raise FormulaError(

@@ -78,10 +78,10 @@ class Runner:
     def begin(self, stage: str) -> None:
         self._stage, self._done, self._planned = stage, 0, 0
 
-    def run(self, jobs: Sequence[Callable[[Tick], T]], steps: int) -> list[T]:
+    def run(self, jobs: Sequence[Callable[[Tick], T]], steps: int, threads: bool = True) -> list[T]:
         """The jobs' results in order. `steps` is about how many they will take in all."""
         self._planned = self._done + steps
-        alone = self._n_jobs == 1 or len(jobs) == 1 or steps < _MIN_THREADED_STEPS
+        alone = not threads or self._n_jobs == 1 or len(jobs) == 1 or steps < _MIN_THREADED_STEPS
         if self._executor is None and alone:
             return [job(self._count_and_report) for job in jobs]
         executor, tick = (self._executor, _ignore) if self._executor else (self._pool, self._count)

@@ -1,7 +1,6 @@
 """The statistics of a network, and networks drawn from a model."""
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
@@ -13,11 +12,14 @@ from ergmx_core.arrays import Dyads, Floats, unique_dyads
 from ergmx_core.chains import DEFAULT_CHAINS, Chains, Draws, OffWalls, Runaway
 from ergmx_core.checks import named_vector, one_of, resolve_seed, whole_number
 from ergmx_core.convert import as_graph
-from ergmx_core.errors import ErgmWarning
+from ergmx_core.errors import warn
+from ergmx_core.formula.build import build_distribution
+from ergmx_core.formula.scope import Scope
+from ergmx_core.formula.syntax import parse
 from ergmx_core.independent import MAX_TIES, draw_independent, too_many_ties
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import Model, build_model
-from ergmx_core.registry import Registry
+from ergmx_core.registry import Registry, default_registry
 from ergmx_core.runner import ProgressOption, Runner
 
 MAX_SIMULATIONS = 100_000_000
@@ -52,6 +54,7 @@ def simulate(
     *,
     output: str = "network",
     constraints: str | None = None,
+    distribution: str | None = None,
     burnin: int | None = None,
     interval: int | None = None,
     seed: int | np.random.Generator | None = None,
@@ -68,6 +71,7 @@ def simulate(
     Args:
         coef: The parameters, in order or by name. They may be infinite.
         output: ``"network"`` for a list of graphs, ``"stats"`` for a DataFrame of statistics.
+        distribution: A registered law to use in place of the ERGM, with its arguments.
         burnin: The fewest steps before the first draw. By default, chosen from the mixing.
         interval: Steps between draws. By default, enough to make them nearly independent.
             If it is given, the draws come from one chain, in order.
@@ -84,9 +88,15 @@ def simulate(
         registry=registry,
     )
     theta = named_vector("coef", coef, model.parameter_names)
+    law = None
+    if distribution is not None:
+        scope = Scope(model.network, registry or default_registry(), data or {})
+        local = model.near(theta)
+        law = build_distribution(parse(distribution), scope, local, local.eta(theta))
     with Runner(n_jobs, executor, progress) as runner:
+        spacing = {"burnin": burnin, "interval": interval}
         return simulate_model(
-            model, theta, nsim, runner, output=output, burnin=burnin, interval=interval, seed=seed
+            model, theta, nsim, runner, output=output, seed=seed, law=law, **spacing
         )
 
 
@@ -100,8 +110,9 @@ def simulate_model(
     burnin: int | None = None,
     interval: int | None = None,
     seed: int | np.random.Generator | None = None,
+    law: Distribution | None = None,
 ) -> Any:
-    """`simulate`, for a model that is already built."""
+    """`simulate`, for a model that is already built. `law` is by default the ERGM."""
     nsim = whole_number("nsim", nsim, 1, MAX_SIMULATIONS)
     wants_stats = one_of("output", output, ("network", "stats")) == "stats"
     burnin = None if burnin is None else whole_number("burnin", burnin, 0)
@@ -109,9 +120,9 @@ def simulate_model(
     model.check_decays(model.parameters, theta)
     stream = np.random.SeedSequence(resolve_seed(seed))
     local = model.near(theta)
-    distribution = Distribution(local.eta(theta))
+    distribution = law or Distribution(local.eta(theta))
     networks: Iterable[Dyads]
-    if model.independent or not len(model.free_dyads):
+    if (model.independent and not distribution.kernel) or not len(model.free_dyads):
         rng = np.random.default_rng(stream)
         networks = draw_independent(local, distribution.coef, nsim, rng, runner)
     else:
@@ -151,12 +162,10 @@ def _draw_from_chains(
 def _choose_interval(chains: Chains) -> int:
     _, settled = chains.settle(_PILOT_EFFECTIVE_SIZE, _PILOT_MAX_SWEEPS)
     if not settled:
-        warnings.warn(
+        warn(
             "The chains were still drifting, or disagreed, after a long burn-in, so these networks "
             "may not represent the model. It may be degenerate at these coefficients. To run "
-            "longer, give burnin and interval.",
-            ErgmWarning,
-            stacklevel=5,
+            "longer, give burnin and interval."
         )
         return 1000 * chains.sweep
     return math.ceil(_SPACING * chains.steps_per_effective_draw)

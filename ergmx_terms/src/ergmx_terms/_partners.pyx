@@ -13,6 +13,7 @@ from ergmx_core.abi cimport (
     ERGMX_IN,
     ERGMX_OUT,
     ergmx_change,
+    ergmx_count_partners,
     ergmx_has_tie,
     ergmx_neighbors,
     ergmx_net,
@@ -132,16 +133,12 @@ cdef class PartnerTable:
         """The partners of a pair, or with `within` those in the pair's own group."""
         cdef const ergmx_partner *partner
         cdef int32_t at, count = 0
-        if net.words and leg_a != ERGMX_BOTH and not within:
-            return common_bits(
-                rows(net, leg_a) + a * net.words, rows(net, leg_b) + b * net.words, net.words
-            )
+        if not within:
+            return ergmx_count_partners(net, a, leg_a, b, leg_b)
         net.find_partners(net, a, b, net.scratch)
-        if not (net.directed or within):
-            return net.scratch.count
         for at in range(net.scratch.count):
             partner = &net.scratch.partner[at]
-            if not within or self.alike(a, partner.vertex):
+            if self.alike(a, partner.vertex):
                 count += meets(partner.of_first, leg_a) & meets(partner.of_second, leg_b)
         return count
 

@@ -97,9 +97,11 @@ Pairs = Annotated[PairValues, _pairs]
 Levels = Annotated[Selection, _levels]
 
 
-def call_declaration(build: Callable[..., Any], node: Name | Call, scope: Scope) -> Any:
-    """Match, convert and check the arguments of a term or constraint, and build it."""
-    parameters = parameters_of(build)[1:]
+def call_declaration(
+    build: Callable[..., Any], node: Name | Call, scope: Scope, *leading: Any
+) -> Any:
+    """Match, convert and check a call's arguments, and pass them on after the `leading` ones."""
+    parameters = parameters_of(build)[len(leading) :]
     given = match_arguments(parameters, node.arguments if isinstance(node, Call) else ())
     values = {}
     for parameter in parameters:
@@ -107,7 +109,7 @@ def call_declaration(build: Callable[..., Any], node: Name | Call, scope: Scope)
             argument = Argument(r_name(parameter.name), given[parameter.name], scope)
             with blame(f"argument '{argument.name}'"):
                 values[parameter.name] = _convert(argument, parameter)
-    return build(scope.network, **values)
+    return build(*leading, **values)
 
 
 def _convert(argument: Argument, parameter: inspect.Parameter) -> Any:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from ergmx_core.errors import FormulaError, suggestion
@@ -15,7 +15,7 @@ def r_name(parameter: str) -> str:
     return parameter.rstrip("_").replace("_", ".")
 
 
-@cache
+@lru_cache(maxsize=1024)
 def parameters_of(function: Callable[..., Any]) -> tuple[inspect.Parameter, ...]:
     return tuple(inspect.signature(function, eval_str=True).parameters.values())
 

@@ -2,20 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from ergmx_core.arrays import Floats
 from ergmx_core.errors import FormulaError, blame, suggestion
 from ergmx_core.formula.arguments import Argument, call_declaration
 from ergmx_core.formula.scope import Scope
 from ergmx_core.formula.syntax import Constant, Name, Node, deparse, summands
 from ergmx_core.formula.values import check_statistics
-from ergmx_core.interfaces import Constraint, Declaration, Term
+from ergmx_core.interfaces import Constraint, Declaration, Distribution, Term
+
+if TYPE_CHECKING:
+    from ergmx_core.model import Model
 
 
 def build_terms(formula: Node, scope: Scope) -> list[Term]:
     terms: list[Term] = []
     for node in summands(formula):
-        built = _build(node, scope, scope.registry.terms, "term")
+        built = _build(node, scope, scope.registry.terms, "term", scope.network)
         for term in [built] if isinstance(built, Term) else built:
             if term.names:
                 terms.append(replace(term, source=deparse(node)))
@@ -26,10 +30,20 @@ def build_terms(formula: Node, scope: Scope) -> list[Term]:
 
 def build_constraints(formula: Node, scope: Scope) -> list[Constraint]:
     return [
-        replace(_build(node, scope, scope.registry.constraints, "constraint"), source=deparse(node))
+        replace(
+            _build(node, scope, scope.registry.constraints, "constraint", scope.network),
+            source=deparse(node),
+        )
         for node in summands(formula)
         if node != Name(".")
     ]
+
+
+def build_distribution(node: Node, scope: Scope, model: "Model", coef: Floats) -> Distribution:
+    (call, *others) = summands(node)
+    if others:
+        raise FormulaError("A model has one distribution, so they cannot be joined with '+'.")
+    return _build(call, scope, scope.registry.distributions, "distribution", model, coef)
 
 
 def _terms(argument: Argument) -> list[Term]:
@@ -40,7 +54,9 @@ Terms = Annotated[Sequence[Term], _terms]
 """An argument that is itself a term or a one-sided formula, as operators take."""
 
 
-def _build(node: Node, scope: Scope, declared: Mapping[str, Declaration], what: str) -> Any:
+def _build(
+    node: Node, scope: Scope, declared: Mapping[str, Declaration], what: str, *leading: Any
+) -> Any:
     if isinstance(node, Constant):
         raise FormulaError(f"{deparse(node)} is not a {what}. A {what}'s name takes no quotes.")
     if node.name not in declared:
@@ -48,11 +64,11 @@ def _build(node: Node, scope: Scope, declared: Mapping[str, Declaration], what: 
         if not node.name[0].isalpha():
             problem = f"'{node.name}' cannot join {what}s in {deparse(node)}. Join them with '+'."
         raise FormulaError(problem + scope.registry.failure_report())
-    declaration = declared[node.name]
+    declaration = declared[node.name].uncontested()
     n_objections = len(scope.objections)
     with blame(f"In {deparse(node)}"):
         _check_kind(declaration, scope, declared)
-        built = call_declaration(declaration.build, node, scope)
+        built = call_declaration(declaration.build, node, scope, *leading)
     scope.objections[n_objections:] = [
         f"In {deparse(node)}: {objection}" for objection in scope.objections[n_objections:]
     ]

@@ -1,0 +1,1 @@
+"""Terms written in Python, their compilation, and the checks that plugins should pass."""
