@@ -4,7 +4,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
 include(CheckCCompilerFlag)
 # The sampler's loops run a few times each, so vector set-up and calls to memset only cost time.
-foreach(flag -mpopcnt -fno-math-errno -fno-tree-vectorize -fno-tree-loop-distribute-patterns)
+foreach(flag -mpopcnt -finline-limit=1000 -fno-math-errno -fno-tree-vectorize -fno-tree-loop-distribute-patterns)
   string(MAKE_C_IDENTIFIER "HAVE${flag}" accepted)
   check_c_compiler_flag(${flag} ${accepted})
   if(${accepted})

@@ -3,19 +3,32 @@
 import numpy as np
 import pandas as pd
 
-from ergmx_core.arrays import Floats, dyad_keys
+from ergmx_core.arrays import Dyads, Floats, dyad_keys
 from ergmx_core.chains import Draws
 from ergmx_core.errors import DegeneracyError, EstimationError
+from ergmx_core.folding import log_odds
 from ergmx_core.model import Model
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.sampling import Sources
 
 
 def chains_disagree(draws: Draws) -> bool:
-    """Whether some statistic differs far more between the chains than within them."""
+    """Whether some statistic differs more between the chains than within them."""
     within = draws.records.var(axis=1).mean(axis=0)
     between = draws.records.mean(axis=1).var(axis=0)
-    return bool((between > 9 * within + 1e-9 * (1 + np.abs(draws.records).mean(axis=(0, 1)))).any())
+    return bool((between > 2 * within + 1e-9 * (1 + np.abs(draws.records).mean(axis=(0, 1)))).any())
+
+
+def outweighs_data(
+    local: Model, theta: Floats, ties: Dyads, observed: Floats, nested_loglik: float
+) -> bool:
+    """Whether one network proves that these parameters are no maximum.
+
+    The likelihood is at most the data's weight over that network's, and a maximum cannot be less
+    likely than a nested model.
+    """
+    gap = local.statistics(ties) - observed
+    return bool(log_odds(gap[None], local.eta(theta))[0] > -nested_loglik)
 
 
 def degeneracy(nearest: Draws | None, failed: Sources) -> DegeneracyError:
@@ -49,7 +62,7 @@ def degeneracy(nearest: Draws | None, failed: Sources) -> DegeneracyError:
 def no_finite_estimate(
     estimate: Estimate, direction: Floats, curvature: Floats, model: Model
 ) -> EstimationError:
-    weight = np.abs(direction) * np.sqrt(curvature.diagonal())
+    weight = np.abs(direction) * np.sqrt(curvature.diagonal() + 1e-200)
     direction = np.where(weight > 0.02 * weight.max(), direction, 0)
     combination = estimate.describe(direction / direction[np.flatnonzero(direction)[0]])
     ties, hint = model.network.ties, ""

@@ -11,10 +11,12 @@ from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
 from ergmx_mle.annealing import anneal
 from ergmx_mle.estimate import Estimate
+from ergmx_mle.failures import outweighs_data
 from ergmx_mle.fit import Fit
 from ergmx_mle.likelihood import log_likelihood
 from ergmx_mle.montecarlo import MonteCarloSearch
 from ergmx_mle.newton import Maximum, block, inverse
+from ergmx_mle.path import LostPath
 from ergmx_mle.problem import Problem
 from ergmx_mle.sampling import Sources
 from ergmx_mle.starting import (
@@ -25,6 +27,11 @@ from ergmx_mle.starting import (
     fix_dependent_bounds,
     pseudolikelihood,
     start_from,
+)
+
+_METASTABLE = (
+    "the chains matched the data only while they stayed near it. Networks quite unlike it outweigh "
+    "those, so the model is degenerate"
 )
 
 
@@ -136,18 +143,19 @@ def _start(problem: Problem, baseline: Baseline) -> tuple[Estimate, Floats]:
 def _with_loglik(fit: Fit, problem: Problem, baseline: Baseline, sources: Sources) -> Fit:
     if not (problem.eval_loglik and problem.has_loglik):
         return fit
+    nested = baseline.maximum.at.value
     try:
         loglik, error = log_likelihood(sources, fit.theta, baseline, problem.control)
     except EstimationError as reason:
+        local = problem.model.near(fit.theta)
+        found = reason.networks if isinstance(reason, LostPath) else []
+        if any(outweighs_data(local, fit.theta, x, sources.observed(local), nested) for x in found):
+            return replace(fit, problem=_METASTABLE)
         return replace(fit, alerts=(*fit.alerts, f"The log-likelihood is not known: {reason}."))
     # The path starts at a model nested in this one, which a true maximum cannot fall short of.
-    nested = 0 if fit.loglik_is_relative else baseline.maximum.at.value
-    if problem.estimate.free.all() and loglik < nested - 5 * error - 0.5:
-        return replace(
-            fit,
-            problem="the likelihood is below that of a smaller model, so the chains matched the "
-            "data only while they stayed near it, and the model is probably degenerate",
-        )
+    start = 0 if fit.loglik_is_relative else nested
+    if problem.estimate.free.all() and loglik < start - 5 * error - 0.5:
+        return replace(fit, problem=_METASTABLE)
     return replace(fit, loglik=loglik, loglik_se=error)
 
 

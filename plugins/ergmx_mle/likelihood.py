@@ -11,7 +11,7 @@ from ergmx_core.errors import EstimationError
 from ergmx_core.interfaces import Distribution
 from ergmx_core.sampler import NO_TIE_LIMIT
 from ergmx_mle.control import Control
-from ergmx_mle.path import Path
+from ergmx_mle.path import LostPath, Path
 from ergmx_mle.sampling import Sources
 from ergmx_mle.starting import Baseline
 
@@ -43,7 +43,7 @@ def log_likelihood(
                 chains.max_ties = NO_TIE_LIMIT
         difference, error = Path(sources, start, end, control).integrate()
     except Runaway:
-        raise EstimationError("the chains ran off to dense networks on the way") from None
+        raise LostPath from None
     return known + difference + within_walls, math.hypot(error, wall_error)
 
 

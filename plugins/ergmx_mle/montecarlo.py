@@ -14,12 +14,11 @@ import numpy as np
 
 from ergmx_core.arrays import Floats
 from ergmx_core.chains import Draws, Runaway
-from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import Model
 from ergmx_mle.control import MARGIN, Control
 from ergmx_mle.estimate import Estimate
-from ergmx_mle.failures import chains_disagree, degeneracy, no_finite_estimate
+from ergmx_mle.failures import chains_disagree, degeneracy, no_finite_estimate, outweighs_data
 from ergmx_mle.newton import Local, maximize
 from ergmx_mle.sampling import Sources
 from ergmx_mle.surface import Surface
@@ -32,7 +31,7 @@ _STEERING_SWEEPS = 20_000
 _PATIENCE_SWEEPS = 320_000
 
 _FIRST_RADIUS = 3.0
-_NEAR = 1.5
+_NEAR, _ASTRAY = 1.5, 6.0
 _MAX_SETBACKS = 10
 _STABILITY_SWEEPS, _STABILITY_ROOM = 200, 5
 
@@ -104,7 +103,6 @@ class MonteCarloSearch:
             try:
                 result = self._iterate(sources, theta)
             except Runaway:
-                self._escaped = sources
                 result = self._retreat(theta, sources)
             if isinstance(result, Outcome):
                 return result
@@ -116,28 +114,27 @@ class MonteCarloSearch:
     def check_stability(self, outcome: Outcome, nested_loglik: float) -> None:
         """Refuse an estimate that holds only while the chains stay near the data.
 
-        If any chain ran off during the search, it goes on from there at the estimate. The
-        likelihood is at most the data's weight over that of the network it reaches, and a maximum
-        cannot be less likely than a nested model.
+        If any chain ran off during the search, it goes on from there at the estimate.
         """
         if self._escaped is None:
             return
         escaped, sample = self._escaped.branch(), outcome.visit
         chains, local = escaped.chains[0], sample.surface.model
-        chains.states = [max(chains.states, key=lambda state: len(state.ties))]
+        n_ties = len(local.network.ties)
+        chains.states = [max(chains.states, key=lambda state: abs(len(state.ties) - n_ties))]
         chains.max_ties *= _STABILITY_ROOM
         chains.aim(local, self._distribution_of(local, outcome.theta))
         with suppress(Runaway):
             chains.warm_up(_STABILITY_SWEEPS * chains.sweep)
-        gap = local.statistics(chains.densest) - sample.draws[-1].stats.mean(axis=(0, 1))
-        if log_odds(gap[None], local.eta(outcome.theta))[0] > -nested_loglik:
+        observed = sample.draws[-1].stats.mean(axis=(0, 1))
+        if outweighs_data(local, outcome.theta, chains.densest, observed, nested_loglik):
             raise degeneracy(sample.draws[0], escaped)
 
     def _iterate(self, sources: Sources, theta: Floats) -> Outcome | Floats:
         """Sample at `theta`, and either finish or give the parameters to try next."""
         visit = self._visit(sources, theta)
         if self._best and not self._is_progress(self._best, visit):
-            return self._retreat(theta, sources)
+            return self._retreat(theta, sources, visit.region.distance > _ASTRAY)
         self._best, self._last_step = visit, np.zeros(len(theta))
         noise = np.sqrt(visit.region.moving.sum() / (2 * visit.draws[0].effective_size))
         if visit.region.distance > _NEAR + min(noise, 2):
@@ -203,11 +200,11 @@ class MonteCarloSearch:
             self._radius *= 2
         return (first + last) / 2 > -0.5 * (1 + length)
 
-    def _retreat(self, theta: Floats, failed: Sources) -> Floats:
-        best = self._best
+    def _retreat(self, theta: Floats, failed: Sources, astray: bool = True) -> Floats:
+        best, self._escaped = self._best, failed if astray else self._escaped
         length = best.region.length(self._last_step) if best else 0
         # A long step that fails is no surprise. Only short ones point to degeneracy.
-        self._setbacks += 1 if length < _NEAR else 1 / 3
+        self._setbacks += astray * (1 if length < _NEAR else 1 / 3)
         if self._setbacks > _MAX_SETBACKS:
             raise degeneracy(best.draws[0] if best else None, failed)
         if best is not None and length > 0:

@@ -10,7 +10,7 @@ from ergmx_core.arrays import Floats
 from ergmx_core.checks import named_vector
 from ergmx_core.counting import chunk_length, track
 from ergmx_core.errors import ArgumentError, DataError, listing
-from ergmx_core.folding import independent_changes, log_odds
+from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Term
 from ergmx_core.model import Model
 
@@ -59,14 +59,16 @@ def check_infinite_offsets(model: Model, theta: Floats) -> None:
     for term in local.terms:
         own = local.statistics_of([other is term for other in local.terms])
         if eta[own].any():
-            check = _check_dyads if term.independent else _check_bounds
-            check(local, term, eta[own])
+            if not term.independent:
+                _check_bounds(local, term, eta[own])
+            _check_dyads(local, term, eta[own])
 
 
 def _check_dyads(model: Model, term: Term, eta: Floats) -> None:
-    network = model.network
+    """No single toggle may take a statistic further in the direction of its infinity."""
+    network, (tracker, _) = model.network, track(model.network, [term])
     ties = network.ties[model.free_dyads.contains(network.ties)]
-    banned = ties[log_odds(independent_changes(network, [term], ties), eta) == -np.inf]
+    banned = ties[log_odds(tracker.changes(ties)[0], eta) == -np.inf]
     if len(banned):
         raise DataError(
             f"The infinite coefficient of {term.source} forbids {len(banned)} of the observed "
@@ -74,7 +76,6 @@ def _check_dyads(model: Model, term: Term, eta: Floats) -> None:
         )
     if (eta <= 0).all() and np.all(np.asarray(term.minimum) == 0):
         return  # a count at minus infinity demands no tie
-    tracker, _ = track(network, [term])
     for _, dyads in model.observed_part().free_dyads.chunks(chunk_length([term])):
         changes, tied = tracker.changes(dyads)
         if len(absent := dyads[~tied & (log_odds(changes, eta) == np.inf)]):

@@ -5,16 +5,20 @@ statistics). Gauss-Legendre nodes get their own warm chains, and steps in propor
 that each would otherwise contribute. See Gelman and Meng (1998) on path sampling.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import legendre
 
 from ergmx_core.arrays import Floats
-from ergmx_core.chains import Chains, Draws
+from ergmx_core.chains import Chains, Draws, Runaway
+from ergmx_core.errors import EstimationError
 from ergmx_core.interfaces import Distribution
 from ergmx_core.mixing import standard_error
+from ergmx_core.sampler import ChainState
 from ergmx_mle.control import MARGIN, Control
+from ergmx_mle.failures import chains_disagree
 from ergmx_mle.sampling import Sources
 
 _NODES = 8
@@ -22,6 +26,14 @@ _MAX_PANELS = 16
 _PILOT_SIZE = 20
 _PILOT_SWEEPS = 50_000
 _ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.012
+
+
+class LostPath(EstimationError):
+    """The chains left for networks unlike those that they were following."""
+
+    def __init__(self, states: Sequence[ChainState] = ()) -> None:
+        super().__init__("on the way to it, the chains left for networks unlike the observed one")
+        self.networks = [state.ties for state in states]
 
 
 @dataclass(eq=False)
@@ -89,13 +101,23 @@ class Path:
 
     def _panel(self, chains: Chains, sign: int, low: float, high: float) -> _Panel:
         """Pilot runs, each starting where the one before it stopped."""
-        nodes = []
+        nodes: list[_Node] = []
         for point, weight in zip(*legendre.leggauss(_NODES), strict=True):
             u = high - (high - low) * (point + 1) / 2
             chains = chains.branch(self._sources.seeds.spawn(1)[0])
             chains.aim(chains.model, Distribution(self._start + u * self._direction))
-            draws, _ = chains.settle(_PILOT_SIZE, min(_PILOT_SWEEPS, self._control.max_sweeps))
-            nodes.append(_Node(chains, draws, self._direction, sign * weight * (high - low) / 2))
+            try:
+                draws, settled = chains.settle(
+                    _PILOT_SIZE, min(_PILOT_SWEEPS, self._control.max_sweeps)
+                )
+            except Runaway:
+                raise LostPath(chains.states) from None
+            node = _Node(chains, draws, self._direction, sign * weight * (high - low) / 2)
+            # The expectation falls with u, unless the chains have just found a heavier phase.
+            rose = nodes and node.mean - nodes[-1].mean > 6 * (nodes[-1].deviation + node.error) + 1
+            if rose or (not settled and chains_disagree(draws)):
+                raise LostPath(chains.states)
+            nodes.append(node)
         return _Panel(low, high, nodes)
 
     def _subdivide(self, panels: list[_Panel], sign: int, tolerance: float) -> None:

@@ -158,4 +158,6 @@ def start_from(regression: Logistic, estimate: Estimate) -> tuple[Floats, Floats
     usable = maximum.converged and trial.shown.keys() == estimate.shown.keys()
     theta = trial.theta if usable else estimate.theta
     lively = np.where(estimate.free & estimate.linear & (theta == 0), 1e-3, theta)
-    return theta, (maximum.at if usable else regression.at(lively)).information
+    information = (maximum.at if usable else regression.at(lively)).information
+    # A statistic that no move from the data changes is taken to be a rare count.
+    return theta, information + np.diag(0.25 * (information.diagonal() == 0))

@@ -56,6 +56,11 @@ def test_a_given_interval_means_one_chain_in_order():
     assert set(np.diff(edges, prepend=203)) == {-1, 0, 1}
 
 
+def test_with_no_free_dyad_the_network_comes_back():
+    stats = mesa(nsim=2, output="stats", constraints="observed")
+    assert stats["edges"].tolist() == [203, 203]
+
+
 def test_networkx_in_gives_networkx_out():
     club = networkx.karate_club_graph()
     (graph,) = ergmx.simulate(club, "edges + nodematch('club')", {"nodematch.club": 2, "edges": -3})

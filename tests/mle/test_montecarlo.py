@@ -137,6 +137,17 @@ def test_an_estimate_that_holds_only_near_the_data_is_not_reported():
             )
 
 
+def test_a_heavier_phase_may_also_be_the_empty_network():
+    dense = network("faux.mesa.high").complementer(loops=False).subgraph(range(60))
+    with pytest.raises(ergmx.DegeneracyError):
+        ergmx.ergm(dense, "edges + nodematch('Grade') + kstar(2)", seed=1)
+
+
+def test_a_statistic_left_constant_by_an_infinite_one_is_named():
+    with pytest.raises(ergmx.EstimationError, match="value of edges than"):
+        ergmx.ergm(igraph.Graph.Ring(10), "edges + degree(2)", seed=1)
+
+
 def test_a_combination_at_its_bound_is_not_passed_off_as_an_estimate():
     with pytest.raises(ergmx.EstimationError, match="Every tie is returned"):
         ergmx.ergm(network("flomarriage"), "edges + mutual", directed=True, seed=1)

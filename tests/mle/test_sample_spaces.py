@@ -211,6 +211,11 @@ def test_offsets_that_cannot_hold_are_refused(term, offset_coef, message):
         ergmx.ergm(network("faux.mesa.high"), f"edges + {term}", offset_coef=offset_coef)
 
 
+def test_an_infinite_offset_without_a_known_bound_is_checked_too():
+    with pytest.raises(ergmx.DataError, match="demands ties that are absent: John Bosco ->"):
+        ergmx.ergm(network("samplk3"), "edges + offset(mutual)", offset_coef=[np.inf])
+
+
 def test_targets_by_name():
     fit = ergmx.ergm(
         network("faux.mesa.high"),

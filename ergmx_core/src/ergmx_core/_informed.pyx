@@ -7,6 +7,7 @@ from libc.stdlib cimport free, malloc
 from ergmx_core.abi cimport (
     ergmx_add_toggle,
     ergmx_below,
+    ergmx_cell,
     ergmx_move,
     ergmx_net,
     ergmx_propose,
@@ -19,7 +20,7 @@ from ergmx_core.additions cimport Additions, addition_chance, draw_addition, rea
 
 
 cdef struct Tie:
-    int32_t tail, head
+    int32_t tail, head, cell
 
 
 @cython.final
@@ -48,7 +49,7 @@ cdef class InformedKernel:
         self, const ergmx_net *net, const ergmx_space *space, ergmx_rng *rng
     ) noexcept nogil:
         """Draw the direction and the queue's order afresh, in a ring with room to grow."""
-        cdef const Tie *ties = <const Tie *>net.ends + space.n_fixed_ties
+        cdef const int32_t *ends = net.ends + 2 * space.n_fixed_ties
         cdef int32_t at, other, count = net.n_ties - space.n_fixed_ties
         cdef size_t size = 64
         while size < 2 * <size_t>count:
@@ -60,7 +61,8 @@ cdef class InformedKernel:
         for at in range(count):
             other = ergmx_below(rng, at + 1)
             self.queue[at] = self.queue[other]
-            self.queue[other] = ties[at]
+            self.queue[other] = Tie(ends[0], ends[1], ergmx_cell(space, ends[0], ends[1]))
+            ends += 2
         self.front, self.mask = 0, size - 1
         self.adding = ergmx_below(rng, 2)
         return 0
@@ -73,24 +75,22 @@ cdef class InformedKernel:
         if n_free >= self.mask and self.restart(net, space, rng):
             return -1
 
-        cdef Tie tie
-        cdef uint32_t back = (self.front + n_free) & self.mask
-        if self.adding:
-            if not draw_addition(&self.additions, net, rng, move, &tie.tail, &tie.head):
-                return 0
-        else:
-            move.kind = 0
-            if n_free == 0:
-                return 0
-            tie = self.queue[self.front & self.mask]
-            self.front += 1
-
-        cdef const ergmx_toggle *toggle = ergmx_add_toggle(move, net, space, tie.tail, tie.head)
-        if toggle == NULL or toggle.present == self.adding:
-            move.n_toggles = 0
-            return 0
+        cdef Tie *back = &self.queue[(self.front + n_free) & self.mask]
+        cdef ergmx_toggle *toggle = move.toggle
+        cdef int32_t i, j
         # The dyad waits just past the end. The count of ties puts it in the queue if it is one.
-        self.queue[back] = Tie(toggle.tail, toggle.head)
-        cdef double chance = addition_chance(&self.additions, net, toggle, toggle.present)
-        move.ratio = 1 / (chance * (n_free + 1)) if self.adding else chance * n_free
+        if self.adding:
+            if not draw_addition(&self.additions, net, rng, move, &i, &j):
+                return 0
+            if ergmx_add_toggle(move, net, space, i, j) == NULL or toggle.present:
+                move.n_toggles = 0
+                return 0
+            back[0] = Tie(toggle.tail, toggle.head, toggle.cell)
+            move.forward = addition_chance(&self.additions, net, toggle, False) * (n_free + 1)
+        elif n_free:
+            back[0] = self.queue[self.front & self.mask]
+            self.front += 1
+            toggle[0] = ergmx_toggle(back.tail, back.head, back.cell, True)
+            move.n_toggles, move.kind = 1, 0
+            move.backward = addition_chance(&self.additions, net, toggle, True) * n_free
         return 0

@@ -40,19 +40,18 @@ cdef union Bits:
     int64_t integer
 
 
-cdef inline double rough_log(double x) noexcept nogil:
-    """Read off the exponent and the mantissa. For normal numbers it is 0 to 0.06 too low."""
-    cdef Bits bits
-    bits.real = x
-    return (bits.integer - 0x3FF0000000000000LL) * (M_LN2 / 4503599627370496.0)
+cdef inline bint is_accepted(double threshold, double backward, double gain) noexcept nogil:
+    """Whether threshold < backward * exp(gain). It never is for NaN.
 
-
-cdef inline bint is_accepted(double uniform, double ratio, double gain) noexcept nogil:
-    """Whether uniform < ratio * exp(gain). It never is for NaN."""
-    cdef double margin = gain + (rough_log(ratio) - rough_log(uniform))
-    if fabs(margin) > 0.06 and 1e-300 < ratio < 1e300:
+    The bits of a normal number, read as an integer, are its logarithm to within 0.06 after scaling.
+    That nearly always settles the matter.
+    """
+    cdef Bits low, high
+    low.real, high.real = threshold, backward
+    cdef double margin = gain + (high.integer - low.integer) * (M_LN2 / 4503599627370496.0)
+    if fabs(margin) > 0.06 and 1e-300 < backward < 1e300 and 1e-300 < threshold < 1e300:
         return margin > 0
-    return log(uniform / ratio) < gain
+    return log(threshold / backward) < gain
 
 
 @cython.final
@@ -71,7 +70,10 @@ cdef class Metropolis:
     cdef double[::1] stats, toggle_change, live_change, full_change, sparse_change
     cdef int32_t[::1] sparse_stat
     cdef int64_t[:, ::1] tally
-    cdef int64_t countdown
+    cdef int64_t countdown, interval
+    # With few cells and long intervals, it is quicker to add the cells' rows at each record.
+    cdef bint defer_rows
+    cdef int32_t[::1] pending
     cdef readonly Py_ssize_t n_recorded
 
     def __init__(
@@ -137,12 +139,12 @@ cdef class Metropolis:
         """The steps of each kind, and how many of them were accepted."""
         return np.array(self.tally)
 
-    def start_records(self, int64_t steps_to_first):
-        self.n_recorded, self.countdown = 0, steps_to_first
+    def start_records(self, int64_t burnin, int64_t interval):
+        self.n_recorded, self.countdown, self.interval = 0, burnin + interval, interval
+        self.defer_rows = not self.distribution.weigh and self.cell_weight.shape[0] < interval / 2
+        self.pending = np.zeros(self.cell_weight.shape[0] * self.defer_rows, np.int32)
 
-    def advance(
-        self, int64_t max_steps, double[:, ::1] records, int64_t interval, int32_t max_ties
-    ):
+    def advance(self, int64_t max_steps, double[:, ::1] records, int32_t max_ties):
         """Fill rows of `records` with the statistics and the tie count, `interval` steps apart.
 
         Stops when they are full, after `max_steps`, or at the step that exceeds `max_ties`.
@@ -161,11 +163,12 @@ cdef class Metropolis:
                     if status or n_ties[0] > max_ties:
                         break
                 else:
+                    self.add_pending_rows()
                     for stat in range(n_stats):
                         records[self.n_recorded, stat] = self.stats[stat]
                     records[self.n_recorded, n_stats] = n_ties[0]
                     self.n_recorded += 1
-                    self.countdown = interval
+                    self.countdown = self.interval
         self.check(status)
         return steps
 
@@ -182,9 +185,14 @@ cdef class Metropolis:
             for row in range(records.shape[0]):
                 status = self.propose()
                 if not status and self.move.n_toggles:
-                    status = self.try_move(&gain) or self.undo()
+                    self.n_applied, gain = 0, 0
+                    status = (
+                        self.try_toggle(&self.move.toggle[0], True, &gain)
+                        or self.try_rest(&gain)
+                        or self.undo()
+                    )
                     self.add_change(&records[row, 0])
-                    records[row, n_stats] = self.move.ratio
+                    records[row, n_stats] = self.move.backward / self.move.forward
                 if status:
                     break
         self.check(status)
@@ -195,18 +203,22 @@ cdef class Metropolis:
         return raise_failure(self.kernels[status]) if status else 0
 
     cdef inline int step(self) noexcept nogil:
+        cdef int32_t at
         cdef double gain, uniform = 1 - ergmx_uniform(&self.rng)
         cdef int status = self.propose()
         cdef int64_t *tally = &self.tally[self.move.kind & (ERGMX_MOVE_KINDS - 1), 0]
         tally[0] += 1
         if status or self.move.n_toggles == 0:
             return status
-        status = self.try_move(&gain)
+        self.n_applied, gain = 0, 0
+        status = self.try_toggle(&self.move.toggle[0], True, &gain)
+        if not status and (self.move.n_toggles > 1 or self.proposal.reverse):
+            status = self.try_rest(&gain)
         if not status and self.distribution.weigh:
             status = self.weigh(&gain)
         if status:
             return status
-        cdef bint accepted = is_accepted(uniform, self.move.ratio, gain)
+        cdef bint accepted = is_accepted(uniform * self.move.forward, self.move.backward, gain)
         if self.distribution.decided:
             if self.distribution.decided(self.distribution.header.state, accepted):
                 return DISTRIBUTION_FAILED
@@ -214,13 +226,18 @@ cdef class Metropolis:
             return self.undo()
         tally[1] += 1
         self.move.accepted = True
-        self.add_change(&self.stats[0])
+        if self.defer_rows:
+            self.add_live_change(&self.stats[0])
+            for at in range(self.move.n_toggles):
+                self.pending[self.move.toggle[at].cell] += 1 - 2 * self.move.toggle[at].present
+        else:
+            self.add_change(&self.stats[0])
         return self.apply_next() if self.n_applied < self.move.n_toggles else FINE
 
     cdef inline int propose(self) noexcept nogil:
         cdef ergmx_constraint *constraint
         cdef int32_t at
-        self.move.n_toggles, self.move.ratio = 0, 1
+        self.move.n_toggles, self.move.forward, self.move.backward = 0, 1, 1
         if self.proposal.propose(
             self.proposal.header.state, &self.tracker.graph.net, &self.space, &self.rng, &self.move
         ):
@@ -234,12 +251,9 @@ cdef class Metropolis:
                 return CONSTRAINT_FAILED + at
         return FINE
 
-    cdef inline int try_move(self, double *gain) noexcept nogil:
-        """Find the move's change statistics and linear gain, applying as few toggles as it can."""
+    cdef int try_rest(self, double *gain) noexcept nogil:
+        """Go on from a move's first toggle, applying as few of them as will do."""
         cdef int32_t at
-        self.n_applied, gain[0] = 0, 0
-        if self.try_toggle(&self.move.toggle[0], True, gain):
-            return TERM_FAILED
         for at in range(1, self.move.n_toggles):
             if self.apply_next() or self.try_toggle(&self.move.toggle[at], False, gain):
                 return TERM_FAILED
@@ -255,6 +269,7 @@ cdef class Metropolis:
     cdef inline int try_toggle(
         self, const ergmx_toggle *toggle, bint first, double *gain
     ) noexcept nogil:
+        """Add a toggle's change statistics and linear gain to those of the move."""
         cdef double *change = &self.toggle_change[0]
         cdef double *total = &self.live_change[0]
         cdef double sign = 1 - 2 * toggle.present, linear = self.cell_weight[toggle.cell]
@@ -286,16 +301,27 @@ cdef class Metropolis:
 
     cdef inline void add_change(self, double *stats) noexcept nogil:
         """Add the change of the move last tried to a vector of all the model's statistics."""
-        cdef const ergmx_toggle *toggle
-        cdef int32_t at, entry
-        cdef double sign
+        cdef int32_t at
+        self.add_live_change(stats)
+        for at in range(self.move.n_toggles):
+            self.add_row(self.move.toggle[at].cell, 1 - 2 * self.move.toggle[at].present, stats)
+
+    cdef inline void add_live_change(self, double *stats) noexcept nogil:
+        cdef int32_t at
         for at in range(self.tracker.n_stats):
             stats[self.live_stat[at]] += self.live_change[at]
-        for at in range(self.move.n_toggles):
-            toggle = &self.move.toggle[at]
-            sign = 1 - 2 * toggle.present
-            for entry in range(self.row_start[toggle.cell], self.row_start[toggle.cell + 1]):
-                stats[self.row_stat[entry]] += sign * self.row_value[entry]
+
+    cdef inline void add_row(self, int32_t cell, double times, double *stats) noexcept nogil:
+        cdef int32_t entry
+        for entry in range(self.row_start[cell], self.row_start[cell + 1]):
+            stats[self.row_stat[entry]] += times * self.row_value[entry]
+
+    cdef void add_pending_rows(self) noexcept nogil:
+        cdef int32_t cell
+        for cell in range(self.pending.shape[0]):
+            if self.pending[cell]:
+                self.add_row(cell, self.pending[cell], &self.stats[0])
+                self.pending[cell] = 0
 
     cdef int weigh(self, double *gain) noexcept nogil:
         cdef int32_t stat, count = 0

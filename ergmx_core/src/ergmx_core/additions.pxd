@@ -30,6 +30,7 @@ cdef enum:  # kinds of move, as `Additions.tuned` expects them in the tally
 
 cdef enum:
     BATCH = 64
+    TABLED = 64
 
 
 cdef struct Additions:
@@ -40,6 +41,7 @@ cdef struct Additions:
     const int32_t *alias
     const Block *block
     const int32_t *members
+    double reciprocal[TABLED]  # of small numbers, since a division would hold up the step
     # Births do not depend on the network. Drawn in a batch, their memory reads overlap.
     int32_t n_waiting
     int32_t waiting[BATCH][2]
@@ -54,6 +56,9 @@ cdef inline int read_additions(Additions *additions, table, shares) except -1:
     additions.n_cells, additions.n_waiting = chance.shape[0], 0
     additions.chance, additions.keep, additions.alias = &chance[0], &keep[0], &alias[0]
     additions.block, additions.members = <const Block *>&block[0, 0], &members[0]
+    cdef int32_t at
+    for at in range(1, TABLED):
+        additions.reciprocal[at] = 1.0 / at
     return 0
 
 
@@ -115,20 +120,26 @@ cdef inline bint draw_two_path(
     return True
 
 
-cdef inline double two_path_rate(const ergmx_net *net, int32_t tail, int32_t head) noexcept nogil:
-    """The chance that `draw_two_path` gives this dyad, summed over all tie ends.
+cdef inline double two_path_rate(
+    const Additions *additions, const ergmx_net *net, int32_t tail, int32_t head
+) noexcept nogil:
+    """The chance that `draw_two_path` gives this ordered pair, summed over all tie ends.
 
     It does not depend on whether the dyad is a tie.
     """
     cdef const ergmx_partners *partners = ergmx_shared_partners(net, tail, head)
     cdef const ergmx_partner *partner
     cdef double rate = 0
-    cdef int32_t at, paths
+    cdef double each
+    cdef int32_t at, others
     for at in range(partners.count):
         partner = &partners.partner[at]
-        paths = ergmx_popcount(partner.of_first) * ergmx_popcount(partner.of_second)
-        rate += <double>paths / (total_degree(net, partner.vertex) - 1)
-    return rate if net.directed else rate / 2
+        others = total_degree(net, partner.vertex) - 1
+        each = additions.reciprocal[others] if others < TABLED else 1.0 / others
+        if net.directed:
+            each *= ergmx_popcount(partner.of_first) * ergmx_popcount(partner.of_second)
+        rate += each
+    return rate
 
 
 cdef inline bint draw_addition(
@@ -157,9 +168,12 @@ cdef inline double addition_chance(
     const Additions *additions, const ergmx_net *net, const ergmx_toggle *dyad, bint present
 ) noexcept nogil:
     """The chance that `draw_addition` gives this dyad, in the network without its tie."""
-    cdef double aimed = 0, per_tie = 1.0 / max(net.n_ties - present, 1)
-    if additions.closure:
-        aimed = 0.5 * additions.closure * two_path_rate(net, dyad.tail, dyad.head)
+    cdef double per_tie = 1.0 / max(net.n_ties - present, 1)
+    cdef double chance = additions.birth * additions.chance[dyad.cell]
     if additions.reciprocity:
-        aimed += additions.reciprocity * ergmx_has_tie(net, dyad.head, dyad.tail)
-    return additions.birth * additions.chance[dyad.cell] + aimed * per_tie
+        chance += additions.reciprocity * per_tie * ergmx_has_tie(net, dyad.head, dyad.tail)
+    if additions.closure:
+        # There are two ends to a tie, and without direction also two orders of the pair.
+        per_tie *= additions.closure * (0.5 if net.directed else 1)
+        chance += per_tie * two_path_rate(additions, net, dyad.tail, dyad.head)
+    return chance

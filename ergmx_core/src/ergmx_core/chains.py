@@ -153,7 +153,7 @@ class Chains:
         for _ in range(_WALL_ROUNDS if interval and not self.walls.frozen else 0):
             if self.walls.hit(np.concatenate([run.records for run in self._runs])).mean() > 0.2:
                 break
-            self._advance(Plan(16, interval), within_walls=False)
+            self._advance(Plan(16, max(interval, 8 * self.sweep)), within_walls=False)
             self._tune()
         self._rounds = _TUNING_ROUNDS
 

@@ -20,7 +20,7 @@ def draw_independent(
     """The ties of `nsim` independent networks."""
     ties = model.network.ties
     fixed = ties[~model.free_dyads.contains(ties)]
-    draw = _dyad_by_dyad if model.live_terms else _cell_by_cell
+    draw = _dyad_by_dyad if model.live_terms and len(model.free_dyads) else _cell_by_cell
     for done, free in enumerate(draw(model, coef, nsim, rng)):
         runner.report(done + 1, nsim)
         yield np.concatenate([fixed, free])

@@ -129,12 +129,12 @@ class Sampler:
         loop, tracker = self._start(state)
         records = np.empty((plan.n_draws, len(self.model.names) + 1))
         networks: list[Dyads] = []
-        loop.start_records(plan.burnin + plan.interval)
+        loop.start_records(plan.burnin, plan.interval)
         slice_steps = 64
         while loop.n_recorded < plan.n_draws and tracker.graph.n_ties <= plan.max_ties:
             rows = records[: len(networks) + 1] if plan.keep_networks else records
             began = time.perf_counter()
-            steps = loop.advance(slice_steps, rows, plan.interval, plan.max_ties)
+            steps = loop.advance(slice_steps, rows, plan.max_ties)
             if steps == slice_steps:
                 speedup = _SLICE_SECONDS / max(time.perf_counter() - began, 1e-9)
                 slice_steps = max(int(slice_steps * min(speedup, 32)), 1)

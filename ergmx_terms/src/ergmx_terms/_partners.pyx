@@ -26,6 +26,9 @@ from ergmx_core.abi cimport (
 
 import numpy as np
 
+cdef enum:
+    SHORT_ROW = 8  # words of bits; counting in so few costs less than a mispredicted branch
+
 
 cdef inline bint meets(int32_t relation, int32_t leg) noexcept nogil:
     return relation & leg == leg
@@ -152,14 +155,21 @@ cdef class PartnerTable:
             k = shared.partner[at].vertex
             if self.alike(i, k):
                 own += 1
-                total += self.tie_gains(net, i, ERGMX_OUT, k, ERGMX_OUT, present, out)
-                total += self.tie_gains(net, j, ERGMX_OUT, k, ERGMX_OUT, present, out)
+                total += self.tie_gains(net, True, i, ERGMX_OUT, k, ERGMX_OUT, present, out)
+                total += self.tie_gains(net, True, j, ERGMX_OUT, k, ERGMX_OUT, present, out)
         out[0] += self.on_ties * (total + self.add_row(&self.values[0, 0], own, self.on_ties, out))
 
     cdef inline double tie_gains(
-        self, const ergmx_net *net, int32_t a, int32_t leg_a, int32_t b, int32_t leg_b,
+        self, const ergmx_net *net, bint gains, int32_t a, int32_t leg_a, int32_t b, int32_t leg_b,
         int present, double *out,
     ) noexcept nogil:
+        """One more partner for the tie (a, b), if it `gains` one."""
+        if self.plain and 0 < net.words <= SHORT_ROW:
+            return gains * self.steps[min(
+                max(ergmx_count_partners(net, a, leg_a, b, leg_b) - present, 0), self.last_row
+            ), 0]
+        if not gains:
+            return 0
         cdef int32_t count = self.count(net, a, leg_a, b, leg_b, self.grouped) - present
         return self.add_row(&self.steps[0, 0], count, self.on_ties, out)
 
@@ -170,7 +180,7 @@ cdef class PartnerTable:
         cdef const ergmx_partners *shared = ergmx_shared_partners(net, i, j)
         cdef int32_t at, k, of_i, of_j, own = 0, first = self.first, second = self.second
         cdef double total = 0
-        cdef bint opposite = first == ERGMX_BOTH and ergmx_has_tie(net, j, i)
+        cdef bint gains, opposite = first == ERGMX_BOTH and ergmx_has_tie(net, j, i)
         cdef bint i_first = completes(first, ERGMX_OUT, opposite * ERGMX_IN)
         cdef bint j_first = completes(first, ERGMX_IN, opposite * ERGMX_OUT)
         cdef bint i_second = completes(second, ERGMX_OUT, opposite * ERGMX_IN)
@@ -181,14 +191,18 @@ cdef class PartnerTable:
                 continue
             of_i, of_j = shared.partner[at].of_first, shared.partner[at].of_second
             own += meets(of_i, first) & meets(of_j, second)
-            if i_first and meets(of_i, ERGMX_OUT) & meets(reverse(of_j), second):
-                total += self.tie_gains(net, i, first, k, second, present, out)
-            if j_first and meets(of_j, ERGMX_OUT) & meets(reverse(of_i), second):
-                total += self.tie_gains(net, j, first, k, second, present, out)
-            if i_second and meets(of_i, ERGMX_IN) & meets(reverse(of_j), first):
-                total += self.tie_gains(net, k, first, i, second, present, out)
-            if j_second and meets(of_j, ERGMX_IN) & meets(reverse(of_i), first):
-                total += self.tie_gains(net, k, first, j, second, present, out)
+            if i_first:
+                gains = meets(of_i, ERGMX_OUT) & meets(reverse(of_j), second)
+                total += self.tie_gains(net, gains, i, first, k, second, present, out)
+            if j_first:
+                gains = meets(of_j, ERGMX_OUT) & meets(reverse(of_i), second)
+                total += self.tie_gains(net, gains, j, first, k, second, present, out)
+            if i_second:
+                gains = meets(of_i, ERGMX_IN) & meets(reverse(of_j), first)
+                total += self.tie_gains(net, gains, k, first, i, second, present, out)
+            if j_second:
+                gains = meets(of_j, ERGMX_IN) & meets(reverse(of_i), first)
+                total += self.tie_gains(net, gains, k, first, j, second, present, out)
         out[0] += self.on_ties * (total + self.add_row(&self.values[0, 0], own, self.on_ties, out))
 
     cdef inline void directed_pairs(

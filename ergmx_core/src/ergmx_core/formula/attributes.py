@@ -48,7 +48,7 @@ class VertexValues:
         for at, (name, column) in enumerate(zip(self.names, self.columns, strict=True)):
             with blame(f"'{name}'"):
                 matrix[read, at] = as_numbers(column[read])
-            self._refuse_gaps(name, ~np.isfinite(matrix[:, at]), "missing or infinite")
+            self._refuse_gaps(name, ~(np.abs(matrix[:, at]) < 1e100), "missing or infinite")
         return matrix
 
     def categories(self, mode: int | None = None) -> Categories:

@@ -124,7 +124,7 @@ cdef bint open_trail(Draft *draft, int32_t *removed, int32_t *added) noexcept no
     cdef int32_t growth = adds_first + adds_last - 1
     removed[0] += inner
     added[0] += inner + growth
-    draft.move.ratio *= pow(LONGER * n * n, growth)
+    draft.move.backward *= pow(LONGER * n * n, growth)
     return inner + growth > 0
 
 
@@ -137,7 +137,7 @@ cdef bint open_trails(Draft *draft, bint keep_count) noexcept nogil:
     if keep_count and ergmx_below(draft.rng, 2) and not open_trail(draft, &removed, &added):
         return False
     cdef double after = before + added - removed
-    draft.move.ratio *= pow(before / after, removed) * pow(ends * after, removed - added)
+    draft.move.backward *= pow(before / after, removed) * pow(ends * after, removed - added)
     return added == removed or not keep_count
 
 
@@ -180,7 +180,7 @@ cdef bint transfer(Draft *draft) noexcept nogil:
         return False
     cdef int32_t returnable = count_private(net, poor, rich, incoming) + owed
     for at in range(owed):
-        draft.move.ratio *= <double>(left - at) / (returnable - at)
+        draft.move.backward *= <double>(left - at) / (returnable - at)
     for at in range(neighbors.degree):
         other = neighbors.vertex[at]
         if lacks(net, poor, other, incoming):
@@ -247,14 +247,14 @@ cdef class RewiringKernel:
         if not self.draw(&draft):
             move.n_toggles = 0
         elif self.drawn <= TOGGLE:
-            move.ratio /= self.chance(net, space, move, False)
+            move.forward = self.chance(net, space, move, False)
         return 0
 
     cdef int reverse(
         self, const ergmx_net *net, const ergmx_space *space, ergmx_move *move
     ) noexcept nogil:
         if self.drawn <= TOGGLE:
-            move.ratio *= self.chance(net, space, move, True)
+            move.backward = self.chance(net, space, move, True)
         return 0
 
     cdef inline bint draw(self, Draft *draft) noexcept nogil:

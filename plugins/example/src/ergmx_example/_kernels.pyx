@@ -47,7 +47,7 @@ cdef inline bint is_paired(
 
 
 cdef class BothWays:
-    """Toggles a uniform pair in both directions. That is its own reverse, so the ratio stays 1."""
+    """Toggles a uniform pair in both directions. That is its own reverse, so the chances stay 1."""
 
     def capsule(self):
         return proposal_capsule(self, <ergmx_propose>self.propose, NULL)

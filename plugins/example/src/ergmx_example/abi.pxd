@@ -67,7 +67,7 @@ cdef extern from "ergmx.h" nogil:
 
     ctypedef struct ergmx_move:
         int32_t n_toggles, capacity, kind, accepted
-        double ratio
+        double forward, backward
         ergmx_toggle *toggle
 
     const ergmx_toggle *ergmx_add_toggle(

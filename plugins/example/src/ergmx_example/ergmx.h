@@ -147,7 +147,9 @@ typedef struct {
     int32_t capacity;
     int32_t kind; /* below ERGMX_MOVE_KINDS; steps are tallied by kind for tuning */
     int32_t accepted; /* whether the chain's previous step was; do not change it */
-    double ratio; /* chance of proposing the reverse over that of this move; arrives as 1 */
+    /* The chances of proposing this move and then its reverse, up to a common factor. They arrive
+     * as 1, and backward / forward is the Hastings ratio. */
+    double forward, backward;
     ergmx_toggle *toggle;
 } ergmx_move;
 
@@ -213,7 +215,7 @@ typedef struct { /* capsule "ergmx.term" */
 } ergmx_term;
 
 typedef int (*ergmx_propose)(void *, const ergmx_net *, const ergmx_space *, ergmx_rng *, ergmx_move *);
-/* Finish the move's ratio, given the network as the move leaves it. */
+/* Finish the move's `backward` chance, given the network as the move leaves it. */
 typedef int (*ergmx_reverse)(void *, const ergmx_net *, const ergmx_space *, ergmx_move *);
 
 typedef struct { /* capsule "ergmx.proposal" */
