@@ -13,8 +13,13 @@ import engines
 import extending
 import fits
 import jobs
+import kernels
 
-SECTIONS = {"python-terms": extending.report_python_terms, "import": extending.report_import}
+SECTIONS = {
+    "python-terms": extending.report_python_terms,
+    "import": extending.report_import,
+    "kernels": kernels.report,
+}
 
 
 def parse_options():

@@ -22,6 +22,10 @@ def build_graph(spec):
         graph.es["na"] = [False] * len(ties) + [True] * len(missing)
     for name, values in spec["vertex_attrs"].items():
         graph.vs[name] = values
+    if spec["bipartite"]:
+        graph.vs["type"] = [vertex >= spec["bipartite"] for vertex in range(spec["n"])]
+    for name, matrix in spec["graph_attrs"].items():
+        graph[name] = np.array(matrix)
     return graph
 
 
@@ -47,6 +51,8 @@ def main(job_path, result_path):
     job = json.loads(Path(job_path).read_text())
     job["options"] |= {"seed": job["seed"], "constraints": job["constraints"]}
     graph = build_graph(job["network"])
+    if job["network"]["bipartite"]:
+        job["options"]["bipartite"] = "type"
     if job.get("python_terms"):
         import python_terms  # noqa: F401 - importing it declares the terms
     # Loading code is not timed, as library(ergm) is not in R. An exact fit loads it.

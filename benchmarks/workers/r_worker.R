@@ -9,6 +9,7 @@ net <- network.initialize(spec$n, directed = spec$directed, bipartite = first_mo
 net[spec$edges + 1] <- 1
 if (length(spec$missing) > 0) net[spec$missing + 1] <- NA
 for (name in names(spec$vertex_attrs)) set.vertex.attribute(net, name, spec$vertex_attrs[[name]])
+for (name in names(spec$graph_attrs)) set.network.attribute(net, name, spec$graph_attrs[[name]])
 
 model <- as.formula(paste("net ~", job$formula))
 constraints <- as.formula(paste("~", if (is.null(job$constraints)) "." else job$constraints))

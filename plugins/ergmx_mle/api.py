@@ -10,6 +10,7 @@ from ergmx_core.arrays import unique_dyads
 from ergmx_core.checks import resolve_seed
 from ergmx_core.convert import as_graph
 from ergmx_core.errors import warn
+from ergmx_core.formula.objects import Expression
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import build_model
 from ergmx_core.registry import Registry, default_registry
@@ -24,9 +25,9 @@ from ergmx_mle.starting import fit_baseline
 
 def ergm(
     network: Any,
-    formula: str,
+    formula: str | Expression,
     *,
-    constraints: str | None = None,
+    constraints: str | Expression | None = None,
     offset_coef: Any = None,
     target_stats: Any = None,
     estimate: str = "MLE",
@@ -87,10 +88,10 @@ def ergm(
 
 def san(
     network: Any,
-    formula: str,
+    formula: str | Expression,
     target_stats: Any,
     *,
-    constraints: str | None = None,
+    constraints: str | Expression | None = None,
     offset_coef: Any = None,
     seed: int | np.random.Generator | None = None,
     n_jobs: int | None = None,

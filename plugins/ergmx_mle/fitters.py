@@ -49,7 +49,8 @@ def fit_mle(request: FitRequest) -> Fit:
         return _with_loglik(fit, problem, baseline, sources)
     search = MonteCarloSearch(sources, estimate, curvature, problem.control)
     outcome = search.run()
-    search.check_stability(outcome, baseline.maximum.at.value)
+    if problem.nests_baseline:
+        search.check_stability(outcome, baseline.maximum.at.value)
     estimate.theta, (draws, *imputations) = outcome.theta, outcome.visit.draws
     n_ties = len(problem.model.network.ties)
     if not problem.model.has_free_toggles and any(
@@ -143,7 +144,7 @@ def _start(problem: Problem, baseline: Baseline) -> tuple[Estimate, Floats]:
 def _with_loglik(fit: Fit, problem: Problem, baseline: Baseline, sources: Sources) -> Fit:
     if not (problem.eval_loglik and problem.has_loglik):
         return fit
-    nested = baseline.maximum.at.value
+    nested = baseline.maximum.at.value if problem.nests_baseline else -math.inf
     try:
         loglik, error = log_likelihood(sources, fit.theta, baseline, problem.control)
     except EstimationError as reason:
@@ -153,8 +154,10 @@ def _with_loglik(fit: Fit, problem: Problem, baseline: Baseline, sources: Source
             return replace(fit, problem=_METASTABLE)
         return replace(fit, alerts=(*fit.alerts, f"The log-likelihood is not known: {reason}."))
     # The path starts at a model nested in this one, which a true maximum cannot fall short of.
-    start = 0 if fit.loglik_is_relative else nested
-    if problem.estimate.free.all() and loglik < start - 5 * error - 0.5:
+    start = nested if not fit.loglik_is_relative else -math.inf
+    if fit.loglik_is_relative and problem.estimate.free.all() and not problem.model.curved:
+        start = 0
+    if loglik < start - 5 * error - 0.5:
         return replace(fit, problem=_METASTABLE)
     return replace(fit, loglik=loglik, loglik_se=error)
 

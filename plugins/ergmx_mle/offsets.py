@@ -52,8 +52,6 @@ def read_targets(model: Model, target_stats: Any) -> Floats:
 
 def check_infinite_offsets(model: Model, theta: Floats) -> None:
     """Refuse data to which an infinite offset gives no probability."""
-    if not np.isinf(theta).any():
-        return
     local = model.near(theta)
     eta = np.where(np.isinf(local.eta(theta)), local.eta(theta), 0)
     for term in local.terms:

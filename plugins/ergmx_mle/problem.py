@@ -65,6 +65,12 @@ class Problem:
         """Targets leave out the offsets' statistics, on which the likelihood also depends."""
         return self.target is None or bool(self.estimate.free.all())
 
+    @property
+    def nests_baseline(self) -> bool:
+        """Whether the dependent terms can all be switched off, which an offset would prevent."""
+        dependent = self.model.statistics_of([not term.independent for term in self.model.terms])
+        return not self.model.eta(self.estimate.theta)[dependent].any()
+
     def stream(self) -> np.random.SeedSequence:
         return self.seeds.spawn(1)[0]
 

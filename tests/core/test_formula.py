@@ -1,5 +1,3 @@
-import contextlib
-
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -88,10 +86,7 @@ def test_levels_sort_and_print_as_in_r():
     ]
 
 
-NAMES = (
-    "edges degree gwesp nodematch nodemix mm nodecov edgecov triadcensus cycle kstar offset absdiff"
-)
-VALUES = "0 1 -1 2.5 1e9 'sex' 'dist' TRUE NULL NA Inf LARGEST age sex . c() 1:3 ''"
+VALUES = "edges ~triangle 0 1 -1 2.5 1e9 'sex' 'dist' TRUE NULL NA Inf LARGEST age sex . c() 1:3 ''"
 FUNCTIONS = "c I list matrix rep seq cbind ifelse log mean max round diag poly COLLAPSE_SMALLEST"
 expressions = st.recursive(
     st.sampled_from(VALUES.split()),
@@ -115,8 +110,17 @@ labels = st.sampled_from(["", "", "", "levels=", "levels2=", "fixed=", "by=", "b
 arguments = st.lists(st.builds(str.__add__, labels, expressions), max_size=3).map(",".join)
 
 
-@settings(max_examples=600)
-@given(st.builds("{}({})".format, st.sampled_from(NAMES.split()), arguments) | st.text(max_size=12))
-def test_any_formula_gives_statistics_or_one_of_our_errors(formula):
-    with contextlib.suppress(ergmx.ErgmError):
-        assert not ergmx.summary_stats(network("syn_undirected"), formula).isna().any()
+@settings(max_examples=2500)
+@given(
+    st.builds("{}({})".format, st.sampled_from(sorted(ergmx.terms().index)), arguments)
+    | st.text(max_size=12),
+    st.sampled_from(["undirected", "directed", "bipartite"]),
+)
+def test_any_string_gives_statistics_or_an_error_that_points_at_the_column(formula, kind):
+    try:
+        assert not ergmx.summary_stats(network(f"syn_{kind}"), formula).isna().any()
+    except (ergmx.FormulaError, ergmx.DataError) as error:
+        message = str(error)
+    else:
+        return
+    assert "column" in message

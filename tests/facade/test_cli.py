@@ -24,7 +24,10 @@ def test_json_is_strict(capsys):
 
 def test_an_error_is_a_message_and_an_exit_code(capsys):
     assert main(["fit", "flomarriage", "edgs"]) == 1
-    assert capsys.readouterr().err == "ergmx: There is no term 'edgs'. Did you mean 'edges'?\n"
+    assert (
+        capsys.readouterr().err
+        == "ergmx: There is no term 'edgs' (column 1). Did you mean 'edges'?\n"
+    )
 
 
 def test_every_public_name_resolves():

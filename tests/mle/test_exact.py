@@ -33,11 +33,7 @@ def check_against_r(case):
             assert getattr(fit, measure) == pytest.approx(case[measure], rel=1e-9), measure
 
 
-COVERED = [
-    case
-    for case in cases("mple")
-    if "*" not in case["formula"] and "sociality" not in case["formula"]
-]
+COVERED = cases("mple")
 
 
 @pytest.mark.parametrize("case", COVERED, ids=case_id)

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ergmx import datasets, testing
+    from ergmx import datasets, formula, testing
     from ergmx_authoring.arguments import Categorical
     from ergmx_authoring.decorator import term
     from ergmx_core.catalog import plugins, terms
@@ -56,6 +56,7 @@ __all__ = [
     "as_network",
     "datasets",
     "ergm",
+    "formula",
     "plugins",
     "san",
     "simulate",

@@ -25,7 +25,7 @@ cdef struct Tie:
 
 @cython.final
 cdef class InformedKernel:
-    cdef object table
+    cdef tuple arrays
     cdef Additions additions
     cdef bint adding
     # The free ties, oldest first, in a ring whose size is mask + 1.
@@ -33,8 +33,7 @@ cdef class InformedKernel:
     cdef uint32_t front, mask
 
     def __init__(self, table, shares):
-        self.table = table
-        read_additions(&self.additions, table, shares)
+        self.arrays = read_additions(&self.additions, table, shares)
 
     def __dealloc__(self):
         free(self.queue)

@@ -89,7 +89,7 @@ cdef class Metropolis:
         self.full_change, self.sparse_change = np.zeros((2, len(stats) + 1))
         self.sparse_stat = np.zeros(len(stats) + 1, np.int32)
         self.tally = np.zeros((ERGMX_MOVE_KINDS, 2), np.int64)
-        self.kept = [space]
+        self.kept = []  # whatever a pointer points into
         self.read_space(space, n_fixed_ties)
         self.read_kernels(proposal, constraints, distribution)
         # Enough for a move that exchanges all the ties of two vertices.
@@ -110,9 +110,11 @@ cdef class Metropolis:
             self.space.grid = &grid[0]
         start, column = space.cell_index
         self.space.cells.start, self.space.cells.column = &start[0], &column[0]
+        self.kept += [classes, grid, start, column]
         if len(space.excluded):
             start, column = space.excluded_index
             self.space.excluded.start, self.space.excluded.column = &start[0], &column[0]
+            self.kept += [start, column]
 
     cdef read_kernels(self, proposal, constraints, distribution):
         self.kernels = [None, None, proposal, distribution, *constraints]  # indexed by Status

@@ -47,11 +47,12 @@ cdef struct Additions:
     int32_t waiting[BATCH][2]
 
 
-cdef inline int read_additions(Additions *additions, table, shares) except -1:
-    """Take a `BirthTable`, which the caller must keep alive, and `Additions.shares`."""
-    cdef const double[::1] chance = table.chance, keep = table.alias[0]
-    cdef const int32_t[::1] alias = table.alias[1], members = table.space.members
+cdef inline tuple read_additions(Additions *additions, table, shares):
+    """Take a `BirthTable` and `Additions.shares`. The caller must keep the arrays returned."""
+    cdef const double[::1] chance = table.chance, keep
+    cdef const int32_t[::1] alias, members = table.space.members
     cdef const int32_t[:, ::1] block = table.space.blocks
+    keep, alias = table.alias
     additions.birth, additions.closure, additions.reciprocity = shares
     additions.n_cells, additions.n_waiting = chance.shape[0], 0
     additions.chance, additions.keep, additions.alias = &chance[0], &keep[0], &alias[0]
@@ -59,7 +60,7 @@ cdef inline int read_additions(Additions *additions, table, shares) except -1:
     cdef int32_t at
     for at in range(1, TABLED):
         additions.reciprocal[at] = 1.0 / at
-    return 0
+    return chance, keep, alias, members, block
 
 
 cdef inline int32_t draw_alias(

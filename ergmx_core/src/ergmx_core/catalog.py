@@ -62,10 +62,14 @@ def _usage(name: str, term: Declaration) -> str:
     def argument(parameter: inspect.Parameter) -> str:
         default = parameter.default
         default = default.value if isinstance(default, Selection) else default
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            return "..."
         if default is parameter.empty:
             return r_name(parameter.name)
         text = f'"{default}"' if isinstance(default, str) else label_of(default)
         return f"{r_name(parameter.name)}={'NULL' if default is None else text}"
 
     arguments = ", ".join(map(argument, parameters_of(term.build)[1:]))
+    if not name[0].isalpha():
+        return arguments.replace(", ", name)
     return f"{name}({arguments})" if arguments else name

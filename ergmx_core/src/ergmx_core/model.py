@@ -17,6 +17,7 @@ from ergmx_core.dyads import DyadSet
 from ergmx_core.errors import ArgumentError, ArgumentTypeError, FormulaError, blame
 from ergmx_core.folding import Folding, fold
 from ergmx_core.formula.build import build_constraints, build_terms
+from ergmx_core.formula.objects import Expression
 from ergmx_core.formula.scope import Scope
 from ergmx_core.formula.syntax import parse
 from ergmx_core.informed import informed_proposal
@@ -229,9 +230,9 @@ def _foldable(term: Term) -> bool:
 
 def build_model(
     network: Any,
-    formula: str,
+    formula: Any,
     *,
-    constraints: str | None = None,
+    constraints: Any = None,
     data: Mapping[str, Any] | None = None,
     directed: bool | None = None,
     bipartite: bool | str | None = None,
@@ -240,9 +241,17 @@ def build_model(
     """Convert the network, read the formulas, and choose a proposal."""
     if not isinstance(data, Mapping | None):
         raise ArgumentTypeError(f"data must be a dict of named objects, not {type(data).__name__}.")
+    objects = [part for part in (formula, constraints) if isinstance(part, Expression)]
+    data = {name: value for part in objects for name, value in part.data.items()} | dict(data or {})
+    formula, constraints = (
+        x.text if isinstance(x, Expression) else x for x in (formula, constraints)
+    )
     registry = registry or default_registry()
-    scope = Scope(as_network(network, directed=directed, bipartite=bipartite), registry, data or {})
-    terms = build_terms(parse(formula), scope)
+    scope = Scope(as_network(network, directed=directed, bipartite=bipartite), registry, data)
+    try:
+        terms = build_terms(parse(formula), scope)
+    except RecursionError:
+        raise FormulaError("The formula's operators are nested too deeply.") from None
     limits = [] if constraints in (None, "") else build_constraints(parse(constraints), scope)
     model = Model(scope.network, tuple(terms), tuple(limits), " ".join(formula.split()))
     proposal = _choose_proposal(model, registry)

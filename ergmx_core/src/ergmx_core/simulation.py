@@ -14,6 +14,7 @@ from ergmx_core.checks import named_vector, one_of, resolve_seed, whole_number
 from ergmx_core.convert import as_graph
 from ergmx_core.errors import warn
 from ergmx_core.formula.build import build_distribution
+from ergmx_core.formula.objects import Expression
 from ergmx_core.formula.scope import Scope
 from ergmx_core.formula.syntax import parse
 from ergmx_core.independent import MAX_TIES, draw_independent, too_many_ties
@@ -32,7 +33,7 @@ _SPACING = 1.5
 
 def summary_stats(
     network: Any,
-    formula: str,
+    formula: str | Expression,
     *,
     data: Mapping[str, Any] | None = None,
     directed: bool | None = None,
@@ -48,12 +49,12 @@ def summary_stats(
 
 def simulate(
     network: Any,
-    formula: str,
+    formula: str | Expression,
     coef: Any,
     nsim: int = 1,
     *,
     output: str = "network",
-    constraints: str | None = None,
+    constraints: str | Expression | None = None,
     distribution: str | None = None,
     burnin: int | None = None,
     interval: int | None = None,

@@ -22,8 +22,17 @@ class MixingTable:
     def __init__(self, row: Ints, column: Ints, slots: Ints, both_ways: bool) -> None: ...
     def capsule(self) -> object: ...
 
-class Distance:
-    def __init__(self, x: Floats, power: float) -> None: ...
+class Difference:
+    def __init__(
+        self,
+        x: Floats,
+        sign: Floats,
+        power: float,
+        positive: float,
+        negative: float,
+        at_zero: float = 0,
+        cutoff: float = -1,
+    ) -> None: ...
     def capsule(self) -> object: ...
 
 class PairMatrix:

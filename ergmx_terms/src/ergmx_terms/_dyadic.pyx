@@ -102,14 +102,17 @@ cdef class MixingTable:
 
 
 @cython.final
-cdef class Distance:
-    """Adds |x[i] - x[j]| to a power."""
+cdef class Difference:
+    """Takes d = sign[i] * (x[i] - x[j]), and adds `positive` * d ^ power if that is above 0, or
+    `negative` * |d| ^ power if below. With a `cutoff`, it adds whether |d| is less instead.
+    """
 
-    cdef const double[::1] x
-    cdef double power
+    cdef const double[::1] x, sign
+    cdef double power, positive, negative, at_zero, cutoff
 
-    def __init__(self, x, power):
-        self.x, self.power = x, power
+    def __init__(self, x, sign, power, positive, negative, at_zero=0, cutoff=-1):
+        self.x, self.sign, self.power, self.cutoff = x, sign, power, cutoff
+        self.positive, self.negative, self.at_zero = positive, negative, at_zero
 
     def capsule(self):
         return term_capsule(self, <ergmx_change>self.change, NULL)
@@ -117,8 +120,14 @@ cdef class Distance:
     cdef int change(
         self, const ergmx_net *net, int32_t i, int32_t j, int present, double *out
     ) noexcept nogil:
-        cdef double distance = fabs(self.x[i] - self.x[j])
-        out[0] = distance if self.power == 1 else pow(distance, self.power)
+        cdef double difference = self.sign[i] * (self.x[i] - self.x[j]), size = fabs(difference)
+        if self.cutoff >= 0:
+            out[0] = size < self.cutoff
+        elif size == 0:
+            out[0] = self.at_zero
+        else:
+            size = size if self.power == 1 else pow(size, self.power)
+            out[0] = size * (self.positive if difference > 0 else self.negative)
         return 0
 
 

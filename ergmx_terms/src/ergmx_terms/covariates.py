@@ -1,23 +1,21 @@
 """Sums over ties of a number: constants, vertex covariates and pair covariates."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
-from ergmx_core.arrays import Floats, Ints
-from ergmx_core.errors import DataError, FormulaError
+from ergmx_core.errors import FormulaError
 from ergmx_core.formula.arguments import Attribute, Number, Pairs, Text
-from ergmx_core.formula.values import label_of
+from ergmx_core.formula.pairs import PairValues
 from ergmx_core.interfaces import RECIPROCITY, Term
 from ergmx_core.network import Network
-from ergmx_terms._dyadic import Distance, EndSum, PairMatrix
-from ergmx_terms.declare import BIPARTITE, DIRECTED, Catalog
+from ergmx_terms._dyadic import EndSum, PairMatrix
+from ergmx_terms.declare import BIPARTITE, DIRECTED, Catalog, distinct
+from ergmx_terms.operators.arithmetic import linear
 
 TERMS = Catalog()
-
-
-def _distinct(rows: Floats) -> Ints:
-    return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
 
 
 def _per_tie(net: Network, name: str, value: float) -> Term:
@@ -42,7 +40,7 @@ def _covariate(
 ) -> Term:
     x = attr.numbers(mode)
     names = [f"{name}.{column}" for column in attr.names]
-    return Term(names, partial(EndSum, tail * x, head * x), independent=True, classes=_distinct(x))
+    return Term(names, partial(EndSum, tail * x, head * x), independent=True, classes=distinct(x))
 
 
 @TERMS(aliases=["nodemain"], family="cov")
@@ -76,16 +74,9 @@ def b2cov(net: Network, attr: Attribute) -> Term:
 
 
 @TERMS()
-def absdiff(net: Network, attr: Attribute, pow: Number = 1) -> Term:
-    """The sum over ties of |x[i] - x[j]| ^ pow."""
-    x = attr.numbers()
-    if x.shape[1] != 1:
-        raise FormulaError(f"attr must be one attribute, not {x.shape[1]}. Use a term for each.")
-    classes = _distinct(x)
-    if pow < 0 and classes.max(initial=-1) + 1 < net.n:
-        raise DataError(f"pow is negative, so equal values of '{attr.name}' would divide by 0.")
-    name = f"absdiff{'' if pow == 1 else label_of(pow)}.{attr.name}"
-    return Term([name], partial(Distance, x.ravel(), pow), independent=True, classes=classes)
+def meandeg(net: Network) -> Term:
+    """The mean degree: ties over vertices, and twice that without direction."""
+    return _per_tie(net, "meandeg", (1 if net.directed else 2) / max(net.n, 1))
 
 
 @TERMS()
@@ -94,9 +85,7 @@ def edgecov(net: Network, x: Pairs, attrname: Text | None = None) -> Term:
 
     A graph gives 1 for each of its ties, or the edge attribute `attrname`.
     """
-    matrix, name = x.matrix(attrname), f"edgecov.{attrname or x.name}"
-    minimum = 0 if (matrix.data >= 0).all() else -np.inf
-    return Term([name], partial(PairMatrix, matrix), minimum=minimum, independent=True)
+    return pair_term(f"edgecov.{attrname or x.name}", x.matrix(attrname))
 
 
 @TERMS()
@@ -111,3 +100,40 @@ def dyadcov(net: Network, x: Pairs, attrname: Text | None = None) -> Term:
         return Term([name], kernel, independent=True)
     names = [f"{name}.{state}" for state in ("mutual", "utri", "ltri")]
     return Term(names, kernel, hints=[RECIPROCITY])
+
+
+def indicator(matrix: sparse.csr_array) -> sparse.csr_array:
+    return matrix.astype(bool).astype(float)
+
+
+def pair_term(name: str, matrix: sparse.csr_array) -> Term:
+    matrix = sparse.csr_array(matrix.astype(float))
+    matrix.sum_duplicates()
+    minimum = 0 if (matrix.data >= 0).all() else -np.inf
+    return Term([name], partial(PairMatrix, matrix), minimum=minimum, independent=True)
+
+
+@TERMS()
+def hamming(
+    net: Network,
+    x: Pairs | None = None,
+    cov: Pairs | None = None,
+    attrname: Text | None = None,
+    defaultweight: Number | None = None,
+) -> Term:
+    """The number of dyads that differ from the network `x`; by default from the observed one.
+
+    With `cov`, each is weighted by it, and by `defaultweight`, then 0, where `cov` has no tie.
+    """
+    if attrname and not cov:
+        raise FormulaError("attrname names an edge attribute of cov, which is not given.")
+    reference = (x or PairValues(net, "", replace(net, missing=net.missing[:0]))).matrix()
+    default = float(cov is None) if defaultweight is None else defaultweight
+    tied = indicator(reference)
+    # Each dyad's weight is the default plus its entry here.
+    extra = cov.matrix(attrname) - default * indicator(cov.matrix()) if cov else 0 * tied
+    on_reference = default * tied + extra.multiply(tied)
+    name = "hamming" + (f".{x.name}" if x else "") + (f".wt.{attrname or cov.name}" if cov else "")
+    parts = [edges(net), pair_term("", extra - 2 * on_reference)]
+    distance = linear(net, [name], parts, [[default, 1]])
+    return replace(distance, empty=on_reference.sum() / (1 if net.directed else 2))

@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ergmx_core.arrays import Ints
+from ergmx_core.arrays import Floats, Ints
+from ergmx_core.errors import FormulaError
 from ergmx_core.formula.attributes import VertexValues
 from ergmx_core.formula.levels import Categories, Selection
 from ergmx_core.formula.values import as_integers
@@ -64,3 +66,15 @@ def suffix(categories: Categories | None) -> str:
 def members(net: Network, mode: int | None = None) -> Ints:
     """Slot 0 for each vertex, or for each of one mode and -1 for the others."""
     return net.mode(mode).astype(np.int32) - 1
+
+
+def distinct(*columns: ArrayLike) -> Ints:
+    """Vertex classes that tell apart the vertices that differ in any of the columns."""
+    return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()
+
+
+def one_column(attr: VertexValues, mode: int | None = None) -> Floats:
+    x = attr.numbers(mode)
+    if x.shape[1] != 1:
+        raise FormulaError(f"attr must be one attribute, not {x.shape[1]}. Use a term for each.")
+    return x.ravel()

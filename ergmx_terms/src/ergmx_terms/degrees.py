@@ -5,8 +5,9 @@ for the vertices of one mode.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ergmx_core.arrays import Floats, Ints
 from ergmx_core.errors import FormulaError
 from ergmx_core.formula.arguments import Attribute, Counts, Flag, Levels, Number
 from ergmx_core.formula.levels import Categories
-from ergmx_core.formula.values import check_length, label_of
+from ergmx_core.formula.values import as_numbers, check_length, label_of
 from ergmx_core.interfaces import Term
 from ergmx_core.network import Kind, Network
 from ergmx_terms._degrees import DegreeTable, DirectedTwoPaths
@@ -48,6 +49,10 @@ class Variant:
         if self.mode:
             return int(net.mode(3 - self.mode).sum())
         return max(net.n - 1, 1) * (2 if net.directed and self.side == BOTH else 1)
+
+    def degrees(self, net: Network) -> Floats:
+        """A column of all the possible degrees."""
+        return np.arange(self.largest(net) + 1.0)[:, None]
 
     def tabulate(
         self,
@@ -86,12 +91,15 @@ VARIANTS = (
 
 
 def _in_variants(
-    pattern: str, plain_name: str = "", plain_kinds: tuple[Kind, ...] = NOT_DIRECTED
+    pattern: str,
+    plain_name: str = "",
+    plain_kinds: tuple[Kind, ...] = NOT_DIRECTED,
+    only: Sequence[str] | None = None,
 ) -> Callable[[Callable[..., Term]], None]:
     """Declare a function, whose first parameter is the variant, under each variant's name."""
 
     def declare(function: Callable[..., Term]) -> None:
-        for variant in VARIANTS:
+        for variant in (v for v in VARIANTS if only is None or v.prefix in only):
             build = partial(function, variant)
             build.__doc__ = function.__doc__
             name = pattern.format(variant.prefix)
@@ -129,7 +137,7 @@ def _degree(
     return variant.tabulate(net, names, values, by=chosen)
 
 
-def _binomials(largest: int, k: Ints) -> Floats:
+def binomials(largest: int, k: Ints) -> Floats:
     """choose(d, k), with a row for each degree d."""
     check_length((largest + 1) * len(k))
     table, column = np.zeros((largest + 1, len(k))), np.ones(largest + 1)
@@ -153,7 +161,7 @@ def _star(
         raise FormulaError("a star has at least one tie, so k starts at 1.")
     within = groups(attr, levels)
     names = [f"{variant.prefix or 'k'}star{size}{suffix(within)}" for size in k]
-    return variant.tabulate(net, names, _binomials(variant.largest(net), k), within=within)
+    return variant.tabulate(net, names, binomials(variant.largest(net), k), within=within)
 
 
 @_in_variants("gw{}degree", plain_kinds=UNDIRECTED)
@@ -202,17 +210,91 @@ def isolates(net: Network) -> Term:
     return PLAIN.tabulate(net, ["isolates"], histogram([0], 1))
 
 
-@TERMS(NOT_DIRECTED)
-def concurrent(net: Network, by: Attribute | None = None, levels: Levels | None = None) -> Term:
+def _by_level(
+    variant: Variant,
+    net: Network,
+    stems: list[str],
+    values: Floats,
+    by: Attribute | None,
+    levels: Levels | None,
+) -> Term:
+    if by is None:
+        return variant.tabulate(net, stems, values)
+    chosen = by.categories(variant.mode).select(levels)
+    names = [f"{stem}.{by.name}{label}" for label in chosen.labels for stem in stems]
+    return variant.tabulate(net, names, values, by=chosen)
+
+
+@_in_variants("{}concurrent", only=("", "b1", "b2"))
+def _concurrent(
+    variant: Variant, net: Network, by: Attribute | None = None, levels: Levels | None = None
+) -> Term:
     """The number of vertices with two ties or more; with `by`, for each level."""
-    chosen = groups(by, levels)
-    names = [f"concurrent.{chosen.name}{x}" for x in chosen.labels] if chosen else ["concurrent"]
-    return PLAIN.tabulate(net, names, np.array([[0.0], [0.0], [1.0]]), by=chosen)
+    values = np.array([[0.0], [0.0], [1.0]])
+    return _by_level(variant, net, [f"{variant.prefix}concurrent"], values, by, levels)
+
+
+@TERMS(NOT_DIRECTED)
+def concurrentties(net: Network, by: Attribute | None = None, levels: Levels | None = None) -> Term:
+    """The sum of max(degree - 1, 0); with `by`, for each level."""
+    values = np.maximum(PLAIN.degrees(net) - 1, 0)
+    return _by_level(PLAIN, net, ["concurrentties"], values, by, levels)
+
+
+@_in_variants("{}degrange")
+def _degrange(
+    variant: Variant,
+    net: Network,
+    from_: Counts,
+    to: Any = np.inf,
+    by: Attribute | None = None,
+    homophily: Flag = False,
+    levels: Levels | None = None,
+) -> Term:
+    """The number of vertices with from <= degree < to. The other arguments are `degree`'s."""
+    ends = as_numbers(to).ravel()
+    if len(ends) != len(from_) and 1 not in (len(ends), len(from_)):
+        raise FormulaError("from and to must be equally long, or one of them a single number.")
+    low, high = np.broadcast_arrays(from_, ends)
+    if not (low < high).all():
+        raise FormulaError("each from must be less than its to.")
+    check_length(len(low) * variant.largest(net))
+    values = 1.0 * (low <= variant.degrees(net)) * (variant.degrees(net) < high)
+    stems = [
+        f"{variant.prefix}deg{a}{'+' if b == np.inf else 'to' + label_of(b)}"
+        for a, b in zip(low, high, strict=True)
+    ]
+    if not homophily:
+        return _by_level(variant, net, stems, values, by, levels)
+    if by is None:
+        raise FormulaError("homophily=TRUE needs an attribute in by.")
+    names = [f"{stem}.homophily.{by.name}" for stem in stems]
+    return variant.tabulate(net, names, values, within=groups(by, levels))
+
+
+@_in_variants("{}mindegree", only=("b1", "b2"))
+def _mindegree(variant: Variant, net: Network, d: Counts) -> Term:
+    """The number of vertices of at least each degree in `d`."""
+    check_length(len(d) * variant.largest(net))
+    names = [f"{variant.prefix}mindeg{k}" for k in d]
+    return variant.tabulate(net, names, 1.0 * (variant.degrees(net) >= d))
+
+
+@_in_variants("{}degree1.5", only=("", "i", "o"))
+def _degree_power(variant: Variant, net: Network) -> Term:
+    """The sum of degree ^ 1.5."""
+    return variant.tabulate(net, [f"{variant.prefix}degree1.5"], variant.degrees(net) ** 1.5)
+
+
+@TERMS(DIRECTED)
+def m2star(net: Network) -> Term:
+    """The number of paths a -> b -> c between distinct vertices."""
+    return Term(["m2star"], DirectedTwoPaths, minimum=0, increasing=True)
 
 
 @TERMS()
 def twopath(net: Network) -> Term:
     """The number of paths of two ties between distinct vertices."""
     if net.directed:
-        return Term(["twopath"], DirectedTwoPaths, minimum=0, increasing=True)
-    return PLAIN.tabulate(net, ["twopath"], _binomials(PLAIN.largest(net), np.array([2])))
+        return replace(m2star(net), names=["twopath"])
+    return PLAIN.tabulate(net, ["twopath"], binomials(PLAIN.largest(net), np.array([2])))

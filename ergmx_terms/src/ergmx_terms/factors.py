@@ -1,5 +1,6 @@
 """Counts of tie ends, and of ties whose ends match, by the levels of an attribute."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,11 +17,15 @@ from ergmx_terms.declare import (
     BOTH,
     DIRECTED,
     IN,
+    NOT_DIRECTED,
     OUT,
     Catalog,
     choice,
     members,
 )
+from ergmx_terms.operators.arithmetic import linear
+from ergmx_terms.operators.derived import filtered
+from ergmx_terms.operators.wrapping import Renaming
 
 TERMS = Catalog()
 
@@ -51,8 +56,12 @@ _declare_factor("b1factor", "ties of first-mode vertices", BOTH, mode=1)
 _declare_factor("b2factor", "ties of second-mode vertices", BOTH, mode=2)
 
 
-def _per_vertex(net: Network, name: str, side: int, selection: Selection | None) -> Term:
-    vertices = Categories("", tuple(range(1, net.n + 1)), np.arange(net.n, dtype=np.int32))
+def _per_vertex(
+    net: Network, name: str, side: int, selection: Selection | None, mode: int | None = None
+) -> Term:
+    among = net.mode(mode)
+    codes = np.where(among, np.cumsum(among) - 1, -1).astype(np.int32)
+    vertices = Categories("", tuple((np.flatnonzero(among) + 1).tolist()), codes)
     chosen = vertices.select(selection)
     return count_ends([name + label for label in chosen.labels], chosen, side)
 
@@ -67,6 +76,35 @@ def sender(net: Network, base: Levels | None = None, nodes: Levels | None = None
 def receiver(net: Network, base: Levels | None = None, nodes: Levels | None = None) -> Term:
     """The in-degree of each vertex but the first."""
     return _per_vertex(net, "receiver", IN, choice(nodes, base=base, default=ALL_BUT_FIRST))
+
+
+@TERMS(NOT_DIRECTED)
+def sociality(
+    net: Network,
+    attr: Attribute | None = None,
+    base: Levels | None = None,
+    levels: Levels | None = None,
+    nodes: Levels | None = None,
+) -> Term:
+    """The degree of each vertex but the first; with `attr`, among the vertices like it."""
+    term = _per_vertex(net, "sociality", BOTH, choice(nodes, base=base, default=ALL_BUT_FIRST))
+    if attr is None:
+        return term
+    return filtered(
+        net, term, nodematch(net, attr, levels=levels), Renaming(suffix=f".{attr.name}")
+    )
+
+
+@TERMS(BIPARTITE)
+def b1sociality(net: Network, nodes: Levels = ALL_BUT_FIRST) -> Term:
+    """The degree of each first-mode vertex but the first."""
+    return _per_vertex(net, "b1sociality", BOTH, nodes, mode=1)
+
+
+@TERMS(BIPARTITE)
+def b2sociality(net: Network, nodes: Levels = ALL_BUT_FIRST) -> Term:
+    """The degree of each second-mode vertex but the first."""
+    return _per_vertex(net, "b2sociality", BOTH, nodes, mode=2)
 
 
 @TERMS(aliases=["match"])
@@ -109,3 +147,25 @@ def mutual(
         codes = chosen.codes
     kernel = partial(EndSlots, codes, codes, match=by is None, mutual=True, pooled=pooled)
     return Term(names, kernel, minimum=0, increasing=True, hints=[RECIPROCITY])
+
+
+@TERMS(DIRECTED)
+def asymmetric(
+    net: Network,
+    attr: Attribute | None = None,
+    diff: Flag = False,
+    keep: Levels | None = None,
+    levels: Levels | None = None,
+) -> Term:
+    """The number of pairs tied one way only. With `attr`, those that match; `diff` by level."""
+    chosen = attr.categories().select(choice(levels, keep=keep)) if attr else None
+    names = [f"asymmetric.{chosen.name}" if chosen else "asymmetric"]
+    if chosen and diff:
+        names = [f"{names[0]}.{label}" for label in chosen.labels]
+    codes = chosen.codes if chosen else members(net)
+    ties, pairs = (
+        Term(names, partial(EndSlots, codes, codes, match=True, mutual=both, pooled=not diff))
+        for both in (False, True)
+    )
+    term = linear(net, names, [ties, pairs], np.kron([1, -2], np.eye(len(names))))
+    return replace(term, minimum=0, hints=[RECIPROCITY])

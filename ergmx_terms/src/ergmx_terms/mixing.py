@@ -19,6 +19,7 @@ from ergmx_core.formula.values import (
     Formula,
     Vector,
     as_integers,
+    as_numbers,
     as_scalar,
     as_vector,
     check_length,
@@ -31,6 +32,7 @@ from ergmx_core.network import Network
 from ergmx_terms._dyadic import MixingTable
 from ergmx_terms.declare import ALL_BUT_FIRST, BOTH, IN, OUT, Catalog, choice
 from ergmx_terms.factors import count_ends
+from ergmx_terms.operators.arithmetic import linear
 
 TERMS = Catalog()
 
@@ -147,6 +149,19 @@ def nodemix(
         cells = ALL_BUT_FIRST
     matrix = _Matrix(rows, columns, symmetric=net.kind == "undirected")
     return matrix.term(net, cells, lambda *labels: ".".join(["mix", attr.name, *labels]))
+
+
+@TERMS()
+def attrcov(net: Network, attr: Attribute, mat: Any) -> Term:
+    """The sum over ties of mat[level of i, level of j]."""
+    matrix = _Matrix(attr.categories(1), attr.categories(2), symmetric=net.kind == "undirected")
+    weights, shape = as_numbers(mat), (len(matrix.rows.levels), len(matrix.columns.levels))
+    if weights.shape != shape or not np.isfinite(weights).all():
+        raise FormulaError(f"mat must be a {shape[0]} by {shape[1]} matrix of numbers.")
+    if matrix.symmetric and not np.allclose(weights, weights.T):
+        raise FormulaError("the network has no direction, so mat must be symmetric.")
+    cells = matrix.term(net, Selection(None), lambda *_: "")
+    return linear(net, [f"attrcov.{attr.name}"], [cells], [[weights[c] for c in matrix.cells()]])
 
 
 @TERMS()

@@ -16,8 +16,10 @@ from ergmx_core.formula.values import label_of
 from ergmx_core.interfaces import CLOSURE, RECIPROCITY, Term
 from ergmx_core.network import Network
 from ergmx_terms._partners import PartnerTable
-from ergmx_terms.declare import BIPARTITE, BOTH, IN, OUT, Catalog, groups, members, suffix
+from ergmx_terms.declare import BIPARTITE, BOTH, DIRECTED, IN, OUT, Catalog, groups, members, suffix
 from ergmx_terms.geometric import Weights, curved_term, fixed_term, histogram
+from ergmx_terms.operators.derived import symmetrized, undirected
+from ergmx_terms.operators.wrapping import Renaming
 
 TERMS = Catalog()
 
@@ -97,6 +99,10 @@ def _declare_sums(over: str) -> None:
 
 
 def _declare_within_mode(mode: int) -> None:
+    def counts(net: Network, d: Counts) -> Term:
+        total = _Sum(net, "dsp", group=members(net, mode))
+        return total.tabulate([f"b{mode}dsp{k}" for k in d], histogram(d, net.n))
+
     def weighted(
         net: Network, decay: Number | None = None, fixed: Flag = False, cutoff: Number = 30
     ) -> Term:
@@ -104,6 +110,8 @@ def _declare_within_mode(mode: int) -> None:
         return total.weighted(f"b{mode}dsp", int(net.mode(3 - mode).sum()), decay, fixed, cutoff)
 
     weighted.__doc__ = f"`gwdsp` over the pairs of vertices of mode {mode}."
+    counts.__doc__ = f"`dsp` over the pairs of vertices of mode {mode}."
+    TERMS(BIPARTITE, name=f"b{mode}dsp")(counts)
     TERMS(BIPARTITE, name=f"gwb{mode}dsp", family="dsp")(weighted)
 
 
@@ -124,6 +132,13 @@ def _declare_supported_ties(name: str, type: str, path: str) -> None:
         f"The number of ties i -> j with a path {path}. With `attr`, all three vertices must match."
     )
     TERMS(name=name)(supported)
+
+
+@TERMS(DIRECTED)
+def simmelianties(net: Network) -> Term:
+    """The number of ties that lie in a triad with all six ties."""
+    pairs = _Sum(undirected(net), "esp").tabulate(["simmelianties"], np.array([[0.0], [2.0]]))
+    return symmetrized(net, pairs, "strong", Renaming())
 
 
 for _over in _SUMS:

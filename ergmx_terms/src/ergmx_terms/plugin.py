@@ -1,5 +1,6 @@
 """The entry point. The declarations are imported only when a formula is first read."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ergmx_core.hookspecs import hookimpl
@@ -7,21 +8,27 @@ from ergmx_core.hookspecs import hookimpl
 if TYPE_CHECKING:
     from ergmx_core.interfaces import Declaration
 
+FAMILIES = (
+    "covariates",
+    "differences",
+    "factors",
+    "mixing",
+    "degrees",
+    "neighborhoods",
+    "partners",
+    "affiliation",
+    "triads",
+    "operators.derived",
+    "operators.projection",
+    "operators.arithmetic",
+    "operators.parameters",
+    "operators.writing",
+)
+
 
 @hookimpl
 def ergmx_terms() -> "list[Declaration]":
-    from ergmx_terms import (
-        affiliation,
-        covariates,
-        degrees,
-        factors,
-        mixing,
-        operators,
-        partners,
-        triads,
-    )
-
-    modules = affiliation, covariates, degrees, factors, mixing, operators, partners, triads
+    modules = (import_module(f"ergmx_terms.{family}") for family in FAMILIES)
     return [declaration for module in modules for declaration in module.TERMS]
 
 

@@ -9,12 +9,17 @@ import numpy as np
 
 from ergmx_core.arrays import Floats
 from ergmx_core.errors import FormulaError, suggestion
-from ergmx_core.formula.arguments import Attribute, Counts, Flag, Levels
+from ergmx_core.formula.arguments import Attribute, Counts, Flag, Levels, Pairs, Text
 from ergmx_core.formula.values import as_integers, label_of
 from ergmx_core.interfaces import CLOSURE, RECIPROCITY, Term
 from ergmx_core.network import Network
 from ergmx_terms._triads import Cycles, TriadCensus, Triangles
-from ergmx_terms.declare import DIRECTED, IN, OUT, Catalog, groups, members, suffix
+from ergmx_terms.covariates import pair_term
+from ergmx_terms.declare import DIRECTED, IN, NOT_DIRECTED, OUT, Catalog, groups, members, suffix
+from ergmx_terms.degrees import PLAIN, binomials
+from ergmx_terms.operators.arithmetic import linear, mapped
+from ergmx_terms.operators.derived import filtered
+from ergmx_terms.operators.wrapping import Renaming
 
 TERMS = Catalog()
 
@@ -136,19 +141,75 @@ def triadcensus(net: Network, levels: Levels | None = None) -> Term:
         chosen = [label_of(name) for name in levels.choose(types)]
     if unknown := [name for name in chosen if name not in types]:
         raise FormulaError(f"there is no triad '{unknown[0]}'. {suggestion(unknown[0], types)}")
-    slot = {name: at for at, name in enumerate(chosen)}
+    names = [f"triadcensus.{name}" for name in chosen]
+    return _census(net, names, {name: at for at, name in enumerate(chosen)})
+
+
+def _census(net: Network, names: list[str], slot: dict[str, int]) -> Term:
+    """The triads of each type, counted in its slot."""
     states = product(range(2), range(4), range(4), range(2))
     slots = np.array(
         [slot.get(_triad_type(net.directed, *state), -1) for state in states], np.int32
     )
     return Term(
-        [f"triadcensus.{name}" for name in chosen],
+        names,
         partial(TriadCensus, slots.reshape(2, 16, 2)),
-        empty=[math.comb(net.n, 3) * (name == types[0]) for name in chosen],
+        empty=math.comb(net.n, 3) * (np.arange(len(names)) == slots[0]),
         minimum=0,
         maximum=math.comb(net.n, 3),
         hints=[CLOSURE, RECIPROCITY],
     )
+
+
+@TERMS()
+def balance(net: Network) -> Term:
+    """The number of triads of the types 102 and 300; without direction, with one tie or three."""
+    return _census(net, ["balance"], dict.fromkeys(["102", "300", "1", "3"], 0))
+
+
+def _declare_types(name: str, *types: str) -> None:
+    def count(net: Network) -> Term:
+        return _census(net, [name], dict.fromkeys(types, 0))
+
+    count.__doc__ = f"The number of triads whose type is one of {', '.join(types)}."
+    TERMS(DIRECTED, name=name)(count)
+
+
+_declare_types("transitive", "030T", "120D", "120U", "300")
+_declare_types("intransitive", "021C", "111D", "111U", "030C", "201")
+_declare_types("simmelian", "300")
+_declare_types("nearsimmelian", "210")
+
+
+@TERMS(("undirected", "directed"))
+def localtriangle(net: Network, x: Pairs, attrname: Text | None = None) -> Term:
+    """`triangle` among the pairs whose entry in `x` is 1 both ways."""
+    ones = x.matrix(attrname).copy()
+    ones.data = (ones.data == 1).astype(float)
+    renaming = Renaming(table={"triangle": f"localtriangle.{attrname or x.name}"})
+    return filtered(net, triangle(net), pair_term("", ones.multiply(ones.T).tocsr()), renaming)
+
+
+@TERMS(NOT_DIRECTED)
+def opentriad(net: Network) -> Term:
+    """The number of two-paths whose ends are not tied: kstar(2) - 3 * triangle."""
+    return _census(net, ["opentriad"], {"2": 0})
+
+
+@TERMS(NOT_DIRECTED)
+def tripercent(
+    net: Network, attr: Attribute | None = None, diff: Flag = False, levels: Levels | None = None
+) -> Term:
+    """100 * triangle / (triangle + opentriad), or 0 without either. Arguments as `triangle`."""
+    closed, within = (
+        _triangles(net, "tripercent", np.ones(16), attr, diff, levels),
+        groups(attr, levels),
+    )
+    values, each = binomials(net.n, np.array([2])), np.eye(len(closed.names))
+    paths = PLAIN.tabulate(net, closed.names, values, by=within if diff else None, within=within)
+    counts = linear(net, [*closed.names] * 2, [closed, paths], np.kron([[1, 0], [-2, 1]], each))
+    powers = np.column_stack([each, -each, np.full(len(each), 100)])
+    return replace(mapped(net, closed.names, [counts], "product", powers), minimum=0, maximum=100)
 
 
 @TERMS()

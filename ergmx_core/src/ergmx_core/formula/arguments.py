@@ -102,7 +102,13 @@ def call_declaration(
 ) -> Any:
     """Match, convert and check a call's arguments, and pass them on after the `leading` ones."""
     parameters = parameters_of(build)[len(leading) :]
-    given = match_arguments(parameters, node.arguments if isinstance(node, Call) else ())
+    written = node.arguments if isinstance(node, Call) else ()
+    for _, value in written:
+        if isinstance(value, Call) and value.name == "function":
+            evaluate(value, {})  # refuses it, which says more than any complaint about its company
+    if parameters and parameters[0].kind is parameters[0].VAR_POSITIONAL:
+        return build(*leading, *(Argument(name or "", value, scope) for name, value in written))
+    given = match_arguments(parameters, written)
     values = {}
     for parameter in parameters:
         if parameter.name in given:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ergmx_core.arrays import Floats, Mask
+from ergmx_core.convert import as_graph
 from ergmx_core.errors import DataError, FormulaError, blame, suggestion
 from ergmx_core.formula.evaluate import evaluate
 from ergmx_core.formula.functions import combine
@@ -88,6 +89,8 @@ def read_attribute(spec: Any, scope: Scope, text: str) -> VertexValues:
         if spec.left is not None:
             raise FormulaError('only a name in quotes may stand left of "~", as in "Age" ~ age.')
         return values
+    if callable(spec):
+        spec = spec(as_graph(network, network.ties))
     if isinstance(spec, pd.Series | pd.Categorical):
         return _from_series(pd.Series(spec), network, text)
     vector = as_vector(spec.value if isinstance(spec, AsIs) else spec)

@@ -9,21 +9,24 @@ from ergmx_core.errors import FormulaError, blame, suggestion
 from ergmx_core.formula.arguments import Argument, call_declaration
 from ergmx_core.formula.scope import Scope
 from ergmx_core.formula.syntax import Constant, Name, Node, deparse, summands
-from ergmx_core.formula.values import check_statistics
+from ergmx_core.formula.values import check_length, check_statistics
 from ergmx_core.interfaces import Constraint, Declaration, Distribution, Term
 
 if TYPE_CHECKING:
     from ergmx_core.model import Model
 
+_MAX_TERMS = 10_000
+
 
 def build_terms(formula: Node, scope: Scope) -> list[Term]:
     terms: list[Term] = []
     for node in summands(formula):
+        check_length(next(scope.built), "terms", _MAX_TERMS)
         built = _build(node, scope, scope.registry.terms, "term", scope.network)
         for term in [built] if isinstance(built, Term) else built:
-            if term.names:
+            if len(term.names):
                 terms.append(replace(term, source=deparse(node)))
-        with blame(f"In {deparse(node)}"):
+        with blame(_place(node)):
             check_statistics(sum(len(term.names) for term in terms))
     return terms
 
@@ -54,19 +57,29 @@ Terms = Annotated[Sequence[Term], _terms]
 """An argument that is itself a term or a one-sided formula, as operators take."""
 
 
+def _place(node: Node) -> str:
+    return f"In {deparse(node)} at column {node.column}"
+
+
 def _build(
     node: Node, scope: Scope, declared: Mapping[str, Declaration], what: str, *leading: Any
 ) -> Any:
     if isinstance(node, Constant):
-        raise FormulaError(f"{deparse(node)} is not a {what}. A {what}'s name takes no quotes.")
+        raise FormulaError(
+            f"{deparse(node)} at column {node.column} is not a {what}. "
+            f"A {what}'s name takes no quotes."
+        )
     if node.name not in declared:
-        problem = f"There is no {what} '{node.name}'. {suggestion(node.name, declared)}"
+        problem = f"There is no {what} '{node.name}' (column {node.column}). "
+        problem += suggestion(node.name, declared)
         if not node.name[0].isalpha():
-            problem = f"'{node.name}' cannot join {what}s in {deparse(node)}. Join them with '+'."
+            problem = (
+                f"'{node.name}' at column {node.column} cannot join {what}s. Join them with '+'."
+            )
         raise FormulaError(problem + scope.registry.failure_report())
     declaration = declared[node.name].uncontested()
     n_objections = len(scope.objections)
-    with blame(f"In {deparse(node)}"):
+    with blame(_place(node)):
         _check_kind(declaration, scope, declared)
         built = call_declaration(declaration.build, node, scope, *leading)
     scope.objections[n_objections:] = [

@@ -1,5 +1,6 @@
 """The interpreter. It calls only the functions of functions.py, and never `eval`."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,10 +49,10 @@ def _call(node: Call, arguments: list[tuple[str | None, Any]]) -> Any:
         with np.errstate(all="ignore"):  # like R, give NaN or Inf; terms refuse those by vertex
             if parameters[0].kind is not parameters[0].VAR_POSITIONAL:
                 return function(**match_arguments(parameters, arguments))
-            if any(name == "na.rm" for name, _ in arguments):
-                raise FormulaError(f"'na.rm' is not available in formulas. {_PYTHON_WAY}")
+            for option in {name for name, _ in arguments} & {"na.rm", "sep", "collapse"}:
+                raise FormulaError(f"'{option}' is not available in formulas. {_PYTHON_WAY}")
             return function(*(value for _, value in arguments))
     except ErgmError:
         raise
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, re.error) as error:
         raise FormulaError(f"{deparse(node)} cannot be computed: {error}") from None

@@ -1,6 +1,7 @@
 """The fixed list of R's functions and operators that a formula may use."""
 
 import operator
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -154,6 +155,23 @@ def _poly(x: Any, degree: Any = 1, raw: Any = False) -> Vector:
     return as_numbers(x)[:, None] ** np.arange(1, _count(degree) + 1)
 
 
+def _paste(separator: str, *parts: Any) -> Vector:
+    columns = [as_text(vector).ravel("F") for vector in _recycled(*parts)]
+    return as_vector([separator.join(x or "NA" for x in row) for row in zip(*columns, strict=True)])
+
+
+def _substitute(count: int, pattern: Any, replacement: Any, x: Any, fixed: Any = False) -> Vector:
+    pattern = re.escape(as_scalar(pattern)) if as_scalar(fixed) else as_scalar(pattern)
+    # Those could take for ever, or mean something else than in R.
+    if re.search(r"\)[*+{]|\[:", pattern) or len(re.findall("[*+{]", pattern)) > 3:
+        raise FormulaError("this pattern is too intricate. Do it in Python, and use data={...}.")
+    return _of_text(lambda text: re.sub(pattern, as_scalar(replacement), text, count=count), x)
+
+
+def _of_text(function: Callable[[str], str], x: Any) -> Vector:
+    return as_vector([text and function(text) for text in as_text(as_vector(x)).flat])
+
+
 def _log(x: Any, base: Any = np.e) -> Vector:
     return np.log(as_numbers(x)) / np.log(as_numbers(base))
 
@@ -213,6 +231,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "c": combine,
     "cbind": _cbind,
     "diag": _diag,
+    "gsub": partial(_substitute, 0),
     "ifelse": _ifelse,
     "is.na": lambda x: pd.isna(as_vector(x)),
     "list": lambda *items: list(items),
@@ -220,11 +239,16 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "matrix": _matrix,
     "max": lambda *x: _elementwise(np.max, combine(*x)),
     "min": lambda *x: _elementwise(np.min, combine(*x)),
+    "paste": partial(_paste, " "),
+    "paste0": partial(_paste, ""),
     "poly": _poly,
     "rbind": lambda *rows: _cbind(*(as_vector(row).T for row in rows)).T,
     "rep": _rep,
     "rev": lambda x: combine(x)[::-1],
     "round": lambda x, digits=0: np.round(as_numbers(x), as_scalar(as_integers(digits))),
     "seq": _seq,
+    "sub": partial(_substitute, 1),
+    "tolower": partial(_of_text, str.lower),
+    "toupper": partial(_of_text, str.upper),
     "sum": lambda *x: _elementwise(np.sum, combine(*x)),
 }

@@ -1,6 +1,7 @@
 """What the parts of a formula can see while they are being built."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -17,9 +18,11 @@ class Scope:
         data: The formula's free names.
         objections: Reasons, collected on the way, why the formula can be counted and simulated
             but not fitted.
+        built: Counts the terms built so far, since operators can repeat them.
     """
 
     network: Network
     registry: "Registry"
     data: Mapping[str, Any]
     objections: list[str] = field(default_factory=list)
+    built: Iterator[int] = field(default_factory=itertools.count)

@@ -17,11 +17,13 @@ MAX_DEPTH = 100
 @dataclass(frozen=True)
 class Constant:
     value: str | float
+    column: int = field(default=1, compare=False)
 
 
 @dataclass(frozen=True)
 class Name:
     name: str
+    column: int = field(default=1, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class Call:
 
     name: str
     arguments: tuple[tuple[str | None, "Node"], ...]
+    column: int = 1
     depth: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -44,8 +47,12 @@ class Call:
 Node = Constant | Name | Call
 
 
-def _operator(name: str, *operands: Node) -> Call:
-    return Call(name, tuple((None, node) for node in operands))
+def _column(token: Token) -> int:
+    return token.column or 1
+
+
+def _operator(name: str, token: Token, *operands: Node) -> Call:
+    return Call(name, tuple((None, node) for node in operands), _column(token))
 
 
 def _unquote(token: str) -> str:
@@ -58,22 +65,22 @@ def _unquote(token: str) -> str:
 @v_args(inline=True)
 class _TreeBuilder(Transformer[Token, Node]):
     def number(self, token: Token) -> Node:
-        return Constant(float(token.removesuffix("L")))
+        return Constant(float(token.removesuffix("L")), _column(token))
 
     def string(self, token: Token) -> Node:
-        return Constant(_unquote(token))
+        return Constant(_unquote(token), _column(token))
 
     def name(self, token: Token) -> Node:
-        return Name(_unquote(token))
+        return Name(_unquote(token), _column(token))
 
     def unary(self, operator: Token, operand: Node) -> Node:
-        return _operator(str(operator), operand)
+        return _operator(str(operator), operator, operand)
 
     def binary(self, left: Node, operator: Token, right: Node) -> Node:
-        return _operator("^" if operator == "**" else str(operator), left, right)
+        return _operator("^" if operator == "**" else str(operator), operator, left, right)
 
     def call(self, name: Token, arguments: Any) -> Node:
-        return Call(_unquote(name), arguments)
+        return Call(_unquote(name), arguments, _column(name))
 
     def vector(self, _: Token, arguments: Any) -> Node:
         rows = arguments and all(isinstance(x, Call) and x.name == "c" for _, x in arguments)
@@ -85,8 +92,8 @@ class _TreeBuilder(Transformer[Token, Node]):
     def index(self, indexed: Node, _: Token, arguments: Any) -> Node:
         return Call("[", ((None, indexed), *arguments))
 
-    def function(self, _: Token, __: Any, body: Node) -> Node:
-        return _operator("function", body)
+    def function(self, token: Token, _: Any, body: Node) -> Node:
+        return _operator("function", token, body)
 
     def arguments(self, *arguments: Any) -> Any:
         return arguments
@@ -132,7 +139,9 @@ def summands(formula: Node) -> list[Node]:
         if isinstance(node, Call) and node.name in ("+", "("):
             waiting.extend(reversed(node.operands))
         elif isinstance(node, Call) and node.depth > MAX_DEPTH:
-            raise FormulaError(f"The formula is nested more than {MAX_DEPTH} levels deep.")
+            raise FormulaError(
+                f"The formula is nested more than {MAX_DEPTH} deep at column {node.column}."
+            )
         else:
             parts.append(node)
     return parts

@@ -219,7 +219,7 @@ cdef bint hand_over(Draft *draft, int32_t giver, int32_t taker) noexcept nogil:
 
 @cython.final
 cdef class RewiringKernel:
-    cdef object table
+    cdef tuple arrays
     cdef Additions additions
     cdef const double[::1] cumulative
     cdef const uint8_t[::1] second_mode
@@ -228,10 +228,10 @@ cdef class RewiringKernel:
     cdef int32_t drawn
 
     def __init__(self, table, additions, cumulative, second_mode, keep_distribution, keep_count):
-        self.table, self.cumulative, self.two_mode = table, cumulative, second_mode is not None
+        self.cumulative, self.two_mode = cumulative, second_mode is not None
         self.second_mode = second_mode.view("u1") if self.two_mode else None
         self.keep_distribution, self.keep_count = keep_distribution, keep_count
-        read_additions(&self.additions, table, additions)
+        self.arrays = read_additions(&self.additions, table, additions)
 
     def capsule(self):
         return proposal_capsule(self, <ergmx_propose>self.propose, <ergmx_reverse>self.reverse)

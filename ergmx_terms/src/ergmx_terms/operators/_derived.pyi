@@ -1,5 +1,6 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
+from ergmx_core.arrays import Floats, Ints
 from ergmx_core.counting import SubModel
 
 class Filtered:
@@ -12,8 +13,14 @@ class Filtered:
     ) -> None: ...
     def capsule(self) -> object: ...
 
-class Logarithm:
+class Remapped:
     def __init__(
-        self, make_inner: Callable[[], SubModel], log0: float, names: Sequence[str]
+        self, make_inner: Callable[[], SubModel], row: Ints, column: Ints, rule: str
+    ) -> None: ...
+    def capsule(self) -> object: ...
+
+class Projected:
+    def __init__(
+        self, make_inner: Callable[[], SubModel], index: Ints, steps: Floats | None
     ) -> None: ...
     def capsule(self) -> object: ...

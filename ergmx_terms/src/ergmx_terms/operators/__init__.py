@@ -1,0 +1,1 @@
+"""Operators, which take other terms, anyone's, as their arguments."""
