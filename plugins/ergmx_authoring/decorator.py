@@ -68,7 +68,7 @@ def term(
         build = _Builder(function, name or function.__name__, varying, independent, guessed, jit)
         kinds = [k for k in ALL_KINDS if directed is None or (k == "directed") == directed]
         declaration = Declaration(build.name, build, kinds)
-        (registry or default_registry()).add_term(declaration, function.__module__)
+        (registry or default_registry()).add_term(declaration, function.__module__ or "__main__")
         # With these the function can be listed by a hook, or be a plugin by itself.
         function.__dict__.update(
             declaration=declaration, ergmx_terms=hookimpl(lambda: [declaration])

@@ -294,3 +294,11 @@ def test_four_threads_fitting_at_once_get_the_results_of_one(registry):
 
     with ThreadPoolExecutor(4) as threads:
         assert list(map(repr, threads.map(fit, models))) == [repr(fit(model)) for model in models]
+
+
+def test_a_term_defined_outside_any_module(registry):
+    """A program that embeds the library may run its users' code with bare globals."""
+    namespace = {}
+    exec("def ties(net, i, j, out): out[0] = 1", namespace)
+    ergmx.term(registry=registry, jit=False)(namespace["ties"])
+    assert ergmx.summary_stats(network("flomarriage"), "ties", registry=registry).tolist() == [20]
