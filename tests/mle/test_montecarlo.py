@@ -3,6 +3,7 @@
 import igraph
 import numpy as np
 import pytest
+from scipy.stats import chi
 
 import ergmx
 from support.definitions import make_network
@@ -83,14 +84,16 @@ def test_tutorial_model_3():
     assert "on 20888 degrees" in fit.summary()
 
 
-@pytest.mark.parametrize("name", ["kapferer", "sampson-mutual", "mesa"])
-def test_reported_errors_are_the_spread_over_seeds(name):
-    fits = [fit_case(name, seed, n_jobs=1) for seed in range(20)]
+@pytest.mark.parametrize(
+    ("name", "seeds"), [("kapferer", 100), ("sampson-mutual", 20), ("mesa", 20)]
+)
+def test_reported_errors_are_the_spread_over_seeds(name, seeds):
+    fits = [fit_case(name, seed, n_jobs=1) for seed in range(seeds)]
     spread = np.std([[*fit.coef, fit.loglik] for fit in fits], axis=0, ddof=1)
     reported = np.mean([[*fit.mcse, fit.loglik_se] for fit in fits], axis=0)
-    # A deviation from 20 values lies in this range 999 times in 1000.
-    assert (spread / reported > 0.51).all()
-    assert (spread / reported < 1.56).all()
+    low, high = chi(seeds - 1, scale=(seeds - 1) ** -0.5).interval(0.999)
+    assert (spread / reported > low).all()
+    assert (spread / reported < high).all()
 
 
 def test_one_seed_gives_one_answer_on_any_number_of_threads():
