@@ -27,12 +27,13 @@ TERMS = {
         "triangle",
         "cycle(4)",
         "threetrail",
+        "isolatededges",
         "nodecov('x'):nodematch('group')",
         "Log(~triangle)",
         "F(~triangle, ~nodematch('group'))",
     ],
-    "directed": ["mutual", "twopath", "triadcensus"],
-    "bipartite": ["Proj1(~nonzero)"],
+    "directed": ["mutual", "twopath", "triadcensus", "Symmetrize(~triangle)"],
+    "bipartite": ["b1nodematch('group')", "b1twostar('group')", "Proj1(~nonzero)"],
 }
 SIZES = {"small": 50, "large": 2000}
 MEAN_DEGREE = 5
