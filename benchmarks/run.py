@@ -9,6 +9,7 @@ installed on first use, which needs micromamba. docs/performance.md explains the
 import argparse
 from pathlib import Path
 
+import checking
 import engines
 import extending
 import fits
@@ -19,6 +20,7 @@ SECTIONS = {
     "python-terms": extending.report_python_terms,
     "import": extending.report_import,
     "kernels": kernels.report,
+    "gof": checking.report,
 }
 
 

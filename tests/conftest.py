@@ -1,10 +1,21 @@
+import os
+import sys
+
 import pytest
 from hypothesis import settings
 
 from ergmx_core import _graph
 
+os.environ["MPLBACKEND"] = "agg"
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture(params=["bit rows", "lists"], scope="module")

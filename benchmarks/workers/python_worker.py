@@ -1,6 +1,6 @@
 """Runs one benchmark job: python python_worker.py JOB.json RESULT.json.
 
-This project and the unrelated ``ergmx`` on PyPI share an import name and the two calls used
+This project and the unrelated ``ergmx`` on PyPI share an import name and the calls used
 here, so one worker serves both. The interpreter that runs it decides which is measured.
 """
 
@@ -13,6 +13,8 @@ import igraph
 import numpy as np
 
 import ergmx
+
+IS_OURS = hasattr(ergmx, "Registry")
 
 
 def build_graph(spec):
@@ -47,6 +49,17 @@ def sample(graph, job):
     return {"draws": np.asarray(draws).tolist()}
 
 
+def gof(graph, job):
+    """Only the checks are timed, not the fit."""
+    fit = ergmx.ergm(graph, job["formula"], eval_loglik=False, **job["options"])
+    options = {"n_jobs": 1} if IS_OURS else {}
+    start = time.process_time()
+    results = [fit.gof(seed=seed, **options) for seed in job["seeds"]]
+    seconds = time.process_time() - start
+    draws = [x.simulated("model") if IS_OURS else x["model"].simulated for x in results]
+    return {"draws": np.array(draws).tolist(), "task_seconds": seconds}
+
+
 def main(job_path, result_path):
     job = json.loads(Path(job_path).read_text())
     job["options"] |= {"seed": job["seed"], "constraints": job["constraints"]}
@@ -57,10 +70,11 @@ def main(job_path, result_path):
         import python_terms  # noqa: F401 - importing it declares the terms
     # Loading code is not timed, as library(ergm) is not in R. An exact fit loads it.
     ergmx.ergm(igraph.Graph.Ring(5), "edges")
+    ergmx.gof(igraph.Graph.Ring(5), "edges", [0.0], nsim=2)
     start = time.process_time()
     ergmx.summary_stats(graph, job["formula"] if job.get("python_terms") else "edges")
     compile_seconds = time.process_time() - start
-    task = {"fit": fit, "sample": sample}[job["task"]]
+    task = {"fit": fit, "sample": sample, "gof": gof}[job["task"]]
     start = time.process_time()
     try:
         result = task(graph, job)

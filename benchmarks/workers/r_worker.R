@@ -27,7 +27,14 @@ sample <- function() {
   list(draws = unname(as.matrix(draws)))
 }
 
-task <- list(fit = fit, sample = sample)[[job$task]]
+goodness <- function() {
+  result <- ergm(model, eval.loglik = FALSE, control = control.ergm(seed = job$seed))
+  check <- function(seed) unname(gof(result, control = control.gof.ergm(seed = seed))$sim.model)
+  clock <- system.time(draws <- lapply(job$seeds, check), gcFirst = FALSE)
+  list(draws = draws, task_seconds = clock[["user.self"]] + clock[["sys.self"]])
+}
+
+task <- list(fit = fit, sample = sample, gof = goodness)[[job$task]]
 clock <- system.time(
   result <- tryCatch(suppressWarnings(suppressMessages(task())),
                      error = function(problem) list(error = conditionMessage(problem))),

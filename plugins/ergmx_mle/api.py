@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ergmx_core.arrays import unique_dyads
-from ergmx_core.checks import resolve_seed
+from ergmx_core.checks import Seed, resolve_seed
 from ergmx_core.convert import as_graph
 from ergmx_core.errors import warn
 from ergmx_core.formula.objects import Expression
@@ -34,7 +34,7 @@ def ergm(
     init: Any = None,
     eval_loglik: bool = True,
     control: Control | Mapping[str, Any] | None = None,
-    seed: int | np.random.Generator | None = None,
+    seed: Seed = None,
     n_jobs: int | None = None,
     executor: Executor | None = None,
     progress: ProgressOption = None,
@@ -93,7 +93,7 @@ def san(
     *,
     constraints: str | Expression | None = None,
     offset_coef: Any = None,
-    seed: int | np.random.Generator | None = None,
+    seed: Seed = None,
     n_jobs: int | None = None,
     executor: Executor | None = None,
     progress: ProgressOption = None,

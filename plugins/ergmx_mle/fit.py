@@ -1,37 +1,36 @@
 """The result of a likelihood-based fit."""
 
-import html
 import math
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ergmx_core.arrays import Floats
+from ergmx_core.arrays import Floats, Mask
 from ergmx_core.chains import Draws
-from ergmx_core.errors import ArgumentError
+from ergmx_core.checks import Seed, probability_level
 from ergmx_core.model import Model
 from ergmx_core.runner import ProgressOption, Runner
 from ergmx_core.simulation import simulate_model
-from ergmx_mle.summary import summarize
+from ergmx_diagnostics.display import Summary, noted
+from ergmx_diagnostics.fitted import FittedModel
+from ergmx_diagnostics.tables import Column, table
+from ergmx_mle import prediction
+from ergmx_mle.sandwich import with_sandwich_errors
+from ergmx_mle.summary import summarize, table_column
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ergmx_diagnostics.mcmc import Diagnostics
 
 
-class Summary(str):
-    """Text that shows as it is at a prompt or in a notebook."""
-
-    def __repr__(self) -> str:
-        return str(self)
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self)}</pre>"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    """A fitted model.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fit(FittedModel):
+    """A model fitted by maximum likelihood, or by an approximation to it.
 
     Attributes:
         method: ``"MLE"`` (exact), ``"MCMLE"``, ``"MPLE"`` or ``"CD"``.
@@ -42,67 +41,56 @@ class Fit:
         loglik: NaN if it was not computed, as for the MPLE.
         loglik_se: Its Monte Carlo error.
         loglik_is_relative: Whether it is relative to the uniform law on the allowed networks.
-        problem: Why the fit did not converge; empty if it did.
-        notes: Explanations of anything unusual.
-        alerts: More notes, which were also raised as warnings.
-        seed: The one given, or else the one drawn.
-        draws: The last Monte Carlo sample.
+        naive_errors: Whether the standard errors ignore the dependence between dyads.
+        mixing_time: Steps per effective draw at the estimate, if the fit measured that.
+        draws: The last Monte Carlo sample. It is not saved.
     """
 
-    model: Model
-    method: str
+    saved_as = "fit"
+
     theta: Floats
     estimates: Floats
     covariance: Floats
     mc_variance: Floats
     df: int
     nobs: int
-    seed: int
     loglik: float = math.nan
     loglik_se: float = math.nan
     loglik_is_relative: bool = False
     pseudo_loglik: float = math.nan
-    problem: str = ""
-    notes: tuple[str, ...] = ()
-    alerts: tuple[str, ...] = ()
+    naive_errors: bool = False
     iterations: int = 0
-    draws: Draws | None = None
-
-    def _series(self, values: Floats, name: str) -> "pd.Series[float]":
-        name += "" if self.converged else " (NOT CONVERGED)"
-        return pd.Series(values, index=self.model.parameter_names, name=name, copy=True)
-
-    def _frame(self, columns: dict[str, Floats]) -> pd.DataFrame:
-        frame = pd.DataFrame(columns, index=self.model.parameter_names, copy=True)
-        return frame if self.converged else frame.assign(converged=False)
+    mixing_time: float | None = None
+    draws: Draws | None = field(default=None, metadata={"saved": False})
 
     @property
-    def converged(self) -> bool:
-        return not self.problem
+    def estimated(self) -> Mask:
+        """The parameters that have a standard error."""
+        return self.covariance.diagonal() > 0
 
     @property
     def coef(self) -> "pd.Series[float]":
-        return self._series(self.estimates, "estimate")
+        return self.series(self.estimates, "estimate")
 
     @property
     def stderr(self) -> "pd.Series[float]":
         """Standard errors, which include the Monte Carlo error. NaN where there is none."""
-        return self._series(np.sqrt(self.covariance.diagonal()), "stderr")
+        return self.series(np.sqrt(self.covariance.diagonal()), "stderr")
 
     @property
     def mcse(self) -> "pd.Series[float]":
         """Each coefficient's Monte Carlo error: how much it would vary with the seed."""
-        return self._series(np.sqrt(self.mc_variance), "mcse")
+        return self.series(np.sqrt(self.mc_variance), "mcse")
 
     @property
     def cov(self) -> pd.DataFrame:
-        names = self.model.parameter_names
+        names = self.outline.parameter_names
         return pd.DataFrame(self.covariance, index=names, columns=names, copy=True)
 
     @property
     def n_dyads(self) -> int:
         """The observed dyads that the constraints leave free."""
-        return len(self.model.free_dyads.without(self.model.network.missing))
+        return self.outline.n_dyads
 
     @property
     def deviance(self) -> float:
@@ -121,20 +109,26 @@ class Fit:
     def bic(self) -> float:
         return self.deviance + math.log(max(self.nobs, 1)) * self.df
 
+    @property
+    def caveats(self) -> list[str]:
+        """What must go with any table of these estimates."""
+        naive = "The pseudo-likelihood's standard errors are not valid for dependent dyads."
+        return [f"NOT CONVERGED: {self.problem}."] * bool(self.problem) + [
+            naive
+        ] * self.naive_errors
+
     def to_frame(self) -> pd.DataFrame:
         """Estimates, standard errors, Monte Carlo errors, z values and two-sided p-values."""
         stderr = self.stderr.to_numpy()
-        z = self.estimates / np.where(stderr > 0, stderr, np.nan)
-        p_value = np.array([math.erfc(abs(value) / math.sqrt(2)) for value in z])
         columns = {"estimate": self.estimates, "stderr": stderr, "mcse": self.mcse.to_numpy()}
-        return self._frame(columns | {"z": z, "p_value": p_value})
+        return self.frame(columns | prediction.wald_test(self.estimates, stderr))
 
     def to_dict(self) -> dict[str, Any]:
         """The summary's content as plain Python values."""
         measures = "loglik", "loglik_se", "pseudo_loglik", "deviance", "null_deviance", "aic", "bic"
         return {
-            "formula": self.model.formula,
-            "constraints": self.model.constraint_formula,
+            "formula": self.outline.formula,
+            "constraints": self.outline.constraints,
             "method": self.method,
             "converged": self.converged,
             "seed": self.seed,
@@ -146,42 +140,90 @@ class Fit:
 
     def confint(self, level: float = 0.95) -> pd.DataFrame:
         """Wald confidence intervals."""
-        if not 0 < level < 1:
-            raise ArgumentError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-        margin = NormalDist().inv_cdf((1 + level) / 2) * self.stderr.to_numpy()
-        return self._frame({"lower": self.estimates - margin, "upper": self.estimates + margin})
+        margin = NormalDist().inv_cdf((1 + probability_level(level)) / 2) * self.stderr.to_numpy()
+        limits = {"lower": self.estimates - margin, "upper": self.estimates + margin}
+        return noted(self.frame(limits), self.caveats)
+
+    def odds_ratios(self, level: float = 0.95) -> pd.DataFrame:
+        """How a unit of each change statistic multiplies a tie's odds. Decays have no row."""
+        limits, linear = self.confint(level), ~np.array(self.outline.decays, bool)
+        logs = {"odds_ratio": self.estimates, "lower": limits["lower"], "upper": limits["upper"]}
+        with np.errstate(over="ignore"):
+            ratios = self.frame({name: np.exp(np.asarray(x)) for name, x in logs.items()})
+        return noted(ratios[linear], prediction.reading_notes(self))
 
     def summary(self) -> Summary:
         """The table of coefficients and the measures of fit, laid out as in R."""
-        return Summary(summarize(self))
+        return summarize(self)
 
-    def __repr__(self) -> str:
-        return self.summary()
+    def column(self) -> Column:
+        return table_column(self)
 
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
+    def plot(self) -> "Figure":
+        """The coefficients with their 95% intervals."""
+        return table(self, names=["Fit"]).plot()
 
-    def simulate(
+    def draw(self, model: Model, nsim: int, runner: Runner, **options: Any) -> Any:
+        known = self.mixing_time if model is self.model else None
+        return simulate_model(model, self.theta, nsim, runner, mixing_time=known, **options)
+
+    def predict(
         self,
-        nsim: int = 1,
+        pairs: Any = None,
         *,
-        output: str = "network",
-        burnin: int | None = None,
-        interval: int | None = None,
-        seed: int | np.random.Generator | None = None,
+        conditional: bool = True,
+        type: str = "response",
+        output: str = "frame",
+        nsim: int = 100,
+        seed: Seed = None,
         n_jobs: int | None = None,
         executor: Executor | None = None,
         progress: ProgressOption = None,
-    ) -> Any:
-        """Draw from the fitted model, under its constraints. See `ergmx.simulate`."""
+    ) -> pd.DataFrame:
+        """The probability of a tie for each pair of vertices.
+
+        Args:
+            pairs: Pairs of vertex ids, or of numbers from 0 if there are no ids. By default, all.
+            conditional: Whether to hold all the other ties as observed. If not, it is the share of
+                `nsim` simulated networks that have the tie. With independent dyads both are exact.
+            type: ``"link"`` for log odds.
+            output: ``"frame"`` for the columns tail, head, p and observed, or ``"matrix"``.
+        """
         with Runner(n_jobs, executor, progress) as runner:
-            return simulate_model(
-                self.model,
-                self.theta,
-                nsim,
-                runner,
-                output=output,
-                burnin=burnin,
-                interval=interval,
-                seed=seed,
-            )
+            simulation = None if conditional else {"nsim": nsim, "seed": seed}
+            return prediction.predict(self, pairs, type, output, simulation, runner)
+
+    def marginal_effects(self, *, progress: ProgressOption = None) -> pd.DataFrame:
+        """The slope of a tie's probability in each change statistic, averaged over the dyads.
+
+        Standard errors are by the delta method. See Duxbury (2023).
+        """
+        with Runner(progress=progress) as runner:
+            return prediction.marginal_effects(self, runner)
+
+    def mcmc_diagnostics(
+        self,
+        *,
+        seed: Seed = None,
+        n_jobs: int | None = None,
+        executor: Executor | None = None,
+        progress: ProgressOption = None,
+    ) -> "Diagnostics":
+        """A verdict on the fit, from new chains at its coefficients. `seed` defaults to its own."""
+        from ergmx_mle.checking import diagnose
+
+        with Runner(n_jobs, executor, progress) as runner:
+            return diagnose(self, self.seed if seed is None else seed, runner)
+
+    def with_sandwich_errors(
+        self,
+        nsim: int = 500,
+        *,
+        seed: Seed = None,
+        n_jobs: int | None = None,
+        executor: Executor | None = None,
+        progress: ProgressOption = None,
+    ) -> Self:
+        """This MPLE with standard errors that allow for dependence, from `nsim` simulations."""
+        with Runner(n_jobs, executor, progress) as runner:
+            return with_sandwich_errors(self, nsim, self.seed if seed is None else seed, runner)

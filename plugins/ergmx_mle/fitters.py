@@ -9,6 +9,7 @@ from ergmx_core.arrays import Floats
 from ergmx_core.errors import ArgumentError, EstimationError
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
+from ergmx_core.outline import Outline
 from ergmx_mle.annealing import anneal
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.failures import outweighs_data
@@ -19,6 +20,7 @@ from ergmx_mle.newton import Maximum, block, inverse
 from ergmx_mle.path import LostPath
 from ergmx_mle.problem import Problem
 from ergmx_mle.sampling import Sources
+from ergmx_mle.sandwich import NAIVE_NOTE
 from ergmx_mle.starting import (
     Baseline,
     contrastive_divergence,
@@ -62,7 +64,10 @@ def fit_mle(request: FitRequest) -> Fit:
         )
     fit = _result(problem, baseline, "MCMLE", estimate, outcome.covariance, outcome.mc_variance)
     fit = replace(fit, problem=outcome.problem, iterations=outcome.iterations, draws=draws)
-    return _with_loglik(fit, problem, baseline, outcome.visit.sources) if fit.converged else fit
+    if not fit.converged:
+        return fit
+    fit = replace(fit, mixing_time=max(draws.time * draws.interval, sources.chains[0].sweep))
+    return _with_loglik(fit, problem, baseline, outcome.visit.sources)
 
 
 def fit_mple(request: FitRequest) -> Fit:
@@ -73,12 +78,10 @@ def fit_mple(request: FitRequest) -> Fit:
         return _exact(problem, baseline)
     estimate, regression = baseline.estimate.copy(), pseudolikelihood(problem.model, problem.runner)
     maximum = regression.fit(estimate)
-    estimate.notes.append(
-        "The dyads of this model depend on each other, so the pseudo-likelihood's standard errors "
-        'and p-values are not valid. Use estimate="MLE" for inference.'
-    )
+    estimate.notes.append(NAIVE_NOTE)
     fit = _regression(problem, baseline, "MPLE", estimate, maximum)
-    return replace(fit, nobs=regression.n_open(estimate.theta), pseudo_loglik=maximum.at.value)
+    nobs = regression.n_open(estimate.theta)
+    return replace(fit, nobs=nobs, pseudo_loglik=maximum.at.value, naive_errors=True)
 
 
 def fit_cd(request: FitRequest) -> Fit:
@@ -193,12 +196,14 @@ def _result(
         estimates[at] = value
         full[at] = full[:, at] = variance[at] = np.nan
     return Fit(
-        model,
-        method,
-        estimate.theta,
-        estimates,
-        full,
-        variance,
+        outline=Outline.of(model),
+        method=method,
+        settings=problem.settings,
+        target=problem.target,
+        theta=estimate.theta,
+        estimates=estimates,
+        covariance=full,
+        mc_variance=variance,
         df=int(free.sum()),
         nobs=baseline.n_dyads,
         seed=problem.seed,

@@ -1,6 +1,6 @@
 """A request to fit, checked and turned into numbers."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -61,6 +61,10 @@ class Problem:
         )
 
     @property
+    def settings(self) -> dict[str, Any]:
+        return asdict(self.control) | {"init": self.init, "eval_loglik": self.eval_loglik}
+
+    @property
     def has_loglik(self) -> bool:
         """Targets leave out the offsets' statistics, on which the likelihood also depends."""
         return self.target is None or bool(self.estimate.free.all())
@@ -91,6 +95,6 @@ def _read_init(model: Model, init: Any) -> str | Floats | None:
         return init if init is None else one_of("init", init, ("MPLE", "CD"))
     if isinstance(init, Fit):
         # An earlier fit may be of a smaller or a larger model.
-        known = dict(zip(init.model.parameter_names, init.theta, strict=True))
+        known = dict(zip(init.outline.parameter_names, init.theta, strict=True))
         return np.array([known.get(p.name, p.start) for p in model.parameters])
     return named_vector("init", init, model.parameter_names)

@@ -7,7 +7,6 @@ import numpy as np
 
 from ergmx_core.arrays import Floats
 from ergmx_core.chains import Chains
-from ergmx_core.dyads import DyadSet
 from ergmx_core.independent import MAX_TIES
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
@@ -38,10 +37,7 @@ class Sources:
         runner: Runner,
         control: Control,
     ) -> Self:
-        models = [model]
-        if len(model.network.missing):
-            unobserved = model.restricted(DyadSet.listed(model.network, model.network.missing))
-            models += [unobserved] * (len(unobserved.free_dyads) > 0)
+        models = [model, *filter(None, [model.missing_part()])]
         limit = tie_limit(model)
         chains = [
             Chains(each, stream, runner, control.n_chains, limit, control.min_interval)

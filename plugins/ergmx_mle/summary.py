@@ -1,8 +1,10 @@
-"""A fit as text, laid out as R lays out its summary."""
+"""A fit as text, laid out as R lays out its summary, and as a column of a table."""
 
 import math
-import textwrap
 from typing import TYPE_CHECKING
+
+from ergmx_diagnostics.display import Summary, aligned, bullets, number, paragraphs, stars, wrapped
+from ergmx_diagnostics.tables import Column
 
 if TYPE_CHECKING:
     from ergmx_mle.fit import Fit
@@ -13,69 +15,63 @@ _TITLES = {
     "MPLE": "Maximum Pseudolikelihood",
     "CD": "Contrastive Divergence",
 }
-_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
-def summarize(fit: "Fit") -> str:
+def summarize(fit: "Fit") -> Summary:
     title = f"{_TITLES.get(fit.method, fit.method)} Results"
-    title += ":" if fit.converged else " (NOT CONVERGED):"
-    notes = [
-        textwrap.fill(note, 96, initial_indent="* ", subsequent_indent="  ")
-        for note in (*fit.alerts, *fit.notes)
-    ]
-    sections = [
-        _heading(fit),
-        title,
+    return paragraphs(
+        fit.heading(),
+        title + (":" if fit.converged else " (NOT CONVERGED):"),
         f"{_table(fit)}\n{_LEGEND}",
         _measures(fit),
         _run(fit),
-        "\n".join(["Notes:", *notes]) if notes else "",
-    ]
-    return "\n\n".join(filter(None, sections))
-
-
-def _heading(fit: "Fit") -> str:
-    model, network = fit.model, fit.model.network
-    kind = network.kind.replace("bipartite", "two-mode")
-    facts = [kind, f"{network.n} vertices", f"{len(network.ties)} ties"]
-    facts += [f"{len(network.missing)} missing dyads"] * bool(len(network.missing))
-    lines = [f"Formula: {model.formula}", f"Network: {', '.join(facts)}"]
-    lines += [f"Constraints: {model.constraint_formula}"] * bool(model.constraint_formula)
-    return "\n".join(lines)
-
-
-def _number(value: float, beside: float = 0.0) -> str:
-    """Four decimals, unless that would hide both the value and the one printed `beside` it."""
-    if math.isnan(value):
-        return "NA"
-    if math.isinf(value):
-        return "Inf" if value > 0 else "-Inf"
-    size = max(abs(value), 0 if math.isnan(beside) else abs(beside))
-    return f"{value:.4f}" if size == 0 or 0.005 <= size < 1e6 else f"{value:.3e}"
+        bullets((*fit.alerts, *fit.notes, *fit.outline.readings), "Notes:"),
+    )
 
 
 def _table(fit: "Fit") -> str:
-    rows = [["", "Estimate", "Std. Error", "MCMC %", "z value", "Pr(>|z|)", ""]]
+    rows, marks = [["", "Estimate", "Std. Error", "MCMC %", "z value", "Pr(>|z|)"]], [""]
     frame = fit.to_frame()
     for name, (estimate, stderr, mcse, z, p) in zip(
         frame.index, frame.to_numpy()[:, :5], strict=True
     ):
-        row = [name, "NA" if math.isnan(estimate) else _number(estimate, stderr), *[""] * 5]
+        row = [name, number(estimate, stderr), *[""] * 4]
         if stderr > 0:
             # As in R: the share of the standard error that a perfect sample would remove.
             share = 100 * (1 - math.sqrt(max(1 - (mcse / stderr) ** 2, 0)))
-            stars = next((mark for level, mark in _STARS if p < level and fit.converged), "")
-            p_text = "<1e-04" if p < 1e-4 else f"{p:.4f}"
-            row[2:] = _number(stderr), f"{share:.0f}", f"{z:.3f}", p_text, stars
+            row[2:] = (
+                number(stderr),
+                f"{share:.0f}",
+                f"{z:.3f}",
+                "<1e-04" if p < 1e-4 else f"{p:.4f}",
+            )
         rows.append(row)
-    widths = [max(len(row[column]) for row in rows) for column in range(6)]
-    return "\n".join(
-        f"{name:<{widths[0]}}"
-        + "".join(f"  {cell:>{width}}" for cell, width in zip(cells, widths[1:], strict=True))
-        + f" {stars}"
-        for name, *cells, stars in rows
-    ).replace(" \n", "\n")
+        marks.append((stars(p) or "." * bool(p < 0.1)) * fit.converged)
+    lines = zip(aligned(rows), marks, strict=True)
+    return "\n".join(f"{line} {mark}".rstrip() for line, mark in lines)
+
+
+def table_column(fit: "Fit") -> Column:
+    coefficients = fit.to_frame().assign(
+        **{str(name): x.to_numpy() for name, x in fit.confint().items()}
+    )
+    if fit.naive_errors:
+        coefficients["p_value"] = math.nan
+    measures = {
+        "Log-likelihood" + " (relative)" * fit.loglik_is_relative: fit.loglik,
+        "Log-likelihood MC error": fit.loglik_se or math.nan,
+        "AIC": fit.aic,
+        "BIC": fit.bic,
+        "Log pseudo-likelihood": fit.pseudo_loglik,
+    }
+    caveats = [f"Constraints: {fit.outline.constraints}."] * bool(fit.outline.constraints)
+    caveats += ["Fitted to target statistics."] * (fit.target is not None)
+    caveats += ["Sandwich standard errors."] * (fit.method == "MPLE" and not fit.naive_errors)
+    known = {label: value for label, value in measures.items() if not math.isnan(value)}
+    return Column(
+        coefficients, fit.method, fit.converged, known, [*fit.caveats, *caveats, *fit.alerts]
+    )
 
 
 def _measures(fit: "Fit") -> str:
@@ -84,8 +80,8 @@ def _measures(fit: "Fit") -> str:
     if math.isnan(fit.loglik):
         return ""
     residual = fit.n_dyads - sum(
-        not (parameter.offset or math.isnan(value))
-        for parameter, value in zip(fit.model.parameters, fit.estimates, strict=True)
+        not (offset or math.isnan(value))
+        for offset, value in zip(fit.outline.offsets, fit.estimates, strict=True)
     )
     width = max(len(f"{value:.2f}") for value in (fit.null_deviance, fit.deviance))
     deviances = (
@@ -102,8 +98,8 @@ def _measures(fit: "Fit") -> str:
 
 def _run(fit: "Fit") -> str:
     if not fit.converged:
-        return textwrap.fill(f"NOT CONVERGED: {fit.problem}. Do not report these numbers.", 96)
-    if fit.draws is None:
+        return wrapped(f"NOT CONVERGED: {fit.problem}. Do not report these numbers.")
+    if not fit.iterations:
         return ""
     worst = (fit.mcse / fit.stderr).max()
     return (

@@ -133,13 +133,13 @@ def state():
     generators = random.getstate(), repr(numpy.random.get_state())
     return list(warnings.filters), handlers, generators, threading.active_count(), numpy.geterr()
 
-before = state()
+before, loaded = state(), set(sys.modules)
 import ergmx
 registry = ergmx.Registry("ergmx_terms", "ergmx_mle")
 graph = ergmx.datasets.load("kapferer")
 ergmx.ergm(graph, "edges + gwesp(0.25, TRUE)", registry=registry).simulate(5)
 assert state() == before
-assert not {"numba", "matplotlib", "ergmx_authoring"} & set(sys.modules)
+assert not {"numba", "matplotlib", "ergmx_authoring"} & (set(sys.modules) - loaded)
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (run.returncode, run.stdout, run.stderr) == (0, "", "")

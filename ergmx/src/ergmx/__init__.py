@@ -21,7 +21,9 @@ if TYPE_CHECKING:
         ErgmError,
         ErgmWarning,
         EstimationError,
+        FileError,
         FormulaError,
+        MissingExtraError,
         PluginError,
         SpeedWarning,
     )
@@ -29,6 +31,12 @@ if TYPE_CHECKING:
     from ergmx_core.registry import Registry
     from ergmx_core.runner import Progress
     from ergmx_core.simulation import simulate, summary_stats
+    from ergmx_data.archive import load_fit
+    from ergmx_diagnostics.comparison import anova, compare
+    from ergmx_diagnostics.description import describe, mixing_matrix, triad_census
+    from ergmx_diagnostics.gof import gof
+    from ergmx_diagnostics.plots.network import plot_network
+    from ergmx_diagnostics.tables import table
     from ergmx_mle.api import ergm, san
     from ergmx_mle.control import Control
     from ergmx_mle.fit import Fit
@@ -46,24 +54,35 @@ __all__ = [
     "ErgmError",
     "ErgmWarning",
     "EstimationError",
+    "FileError",
     "Fit",
     "FormulaError",
+    "MissingExtraError",
     "Network",
     "PluginError",
     "Progress",
     "Registry",
     "SpeedWarning",
+    "anova",
     "as_network",
+    "compare",
     "datasets",
+    "describe",
     "ergm",
     "formula",
+    "gof",
+    "load_fit",
+    "mixing_matrix",
+    "plot_network",
     "plugins",
     "san",
     "simulate",
     "summary_stats",
+    "table",
     "term",
     "terms",
     "testing",
+    "triad_census",
 ]
 
 _HOMES = {
@@ -74,14 +93,23 @@ _HOMES = {
     "Network": "ergmx_core.network",
     "Progress": "ergmx_core.runner",
     "Registry": "ergmx_core.registry",
+    "anova": "ergmx_diagnostics.comparison",
     "as_network": "ergmx_core.convert",
+    "compare": "ergmx_diagnostics.comparison",
+    "describe": "ergmx_diagnostics.description",
     "ergm": "ergmx_mle.api",
+    "gof": "ergmx_diagnostics.gof",
+    "load_fit": "ergmx_data.archive",
+    "mixing_matrix": "ergmx_diagnostics.description",
+    "plot_network": "ergmx_diagnostics.plots.network",
     "plugins": "ergmx_core.catalog",
     "san": "ergmx_mle.api",
     "simulate": "ergmx_core.simulation",
     "summary_stats": "ergmx_core.simulation",
+    "table": "ergmx_diagnostics.tables",
     "term": "ergmx_authoring.decorator",
     "terms": "ergmx_core.catalog",
+    "triad_census": "ergmx_diagnostics.description",
 }
 
 

@@ -11,6 +11,8 @@ import pandas as pd
 from ergmx_core.arrays import Floats
 from ergmx_core.errors import ArgumentError, listing, suggestion
 
+Seed = int | np.random.Generator | None
+
 
 def whole_number(name: str, value: Any, lowest: int, highest: int = 2**50) -> int:
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
@@ -27,7 +29,13 @@ def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
     return value
 
 
-def resolve_seed(seed: int | np.random.Generator | None) -> int:
+def probability_level(level: Any) -> float:
+    if not (isinstance(level, numbers.Real) and 0 < float(level) < 1):
+        raise ArgumentError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+    return float(level)
+
+
+def resolve_seed(seed: Seed) -> int:
     """The seed to use and record. Without one, it is drawn from the operating system."""
     if isinstance(seed, np.random.Generator):
         return int(seed.integers(2**63))

@@ -5,6 +5,8 @@ import inspect
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
 
 
 class ErgmError(Exception):
@@ -29,6 +31,14 @@ class ArgumentTypeError(ErgmError, TypeError):
 
 class PluginError(ErgmError, RuntimeError):
     """A plugin is broken or clashes with another."""
+
+
+class MissingExtraError(ErgmError, ImportError):
+    """A feature needs a library that is not installed."""
+
+
+class FileError(ErgmError, OSError):
+    """A file cannot be opened or written."""
 
 
 class CheckError(PluginError, AssertionError):
@@ -57,6 +67,18 @@ def warn(message: str, category: type[Warning] = ErgmWarning) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith("ergmx"):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, category, stacklevel=level)
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """A library that comes with one of the extras."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs {module.partition('.')[0]}, which comes with the extra '{extra}'. Install "
+            f'it with pip install ".[{extra}]" in a clone, or pip install '
+            f"{module.partition('.')[0]}."
+        ) from error
 
 
 @contextmanager

@@ -97,3 +97,7 @@ def log_odds(rows: sparse.csr_array | Floats, coef: Floats) -> Floats:
         pushed = (rows * sign > 0) @ (coef == np.inf) | (rows * sign < 0) @ (coef == -np.inf)
         result[pushed] = sign * np.inf
     return result
+
+
+def probability(logit: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -logit))

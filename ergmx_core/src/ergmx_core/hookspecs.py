@@ -41,3 +41,8 @@ def ergmx_distributions() -> "Iterable[Declaration] | None":
 @hookspec
 def ergmx_fitters() -> "Iterable[Declaration] | None":
     """Fitters, by the names that ``estimate=`` uses."""
+
+
+@hookspec
+def ergmx_results() -> "Iterable[Declaration] | None":
+    """Classes of result that ``load_fit`` can open, by the names that they are saved under."""

@@ -7,7 +7,7 @@ import numpy as np
 from ergmx_core.arrays import Dyads, Floats, Ints, ranges, unique_dyads
 from ergmx_core.counting import chunk_length, track
 from ergmx_core.errors import ArgumentError
-from ergmx_core.folding import log_odds
+from ergmx_core.folding import log_odds, probability
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
 
@@ -26,10 +26,6 @@ def draw_independent(
         yield np.concatenate([fixed, free])
 
 
-def _probability(logit: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -logit))
-
-
 def _cell_by_cell(
     model: Model, coef: Floats, nsim: int, rng: np.random.Generator
 ) -> Iterator[Dyads]:
@@ -44,7 +40,7 @@ def _cell_by_cell(
     total = mean_hits[-1] if len(mean_hits) else 0
     _check_size(total + space.cell_sizes[dense].sum())
     cell, position = ranges(space.cell_sizes * dense)
-    likely, chance = space.dyads_at(cell, position), _probability(logit)[cell]
+    likely, chance = space.dyads_at(cell, position), probability(logit)[cell]
     for _ in range(nsim):
         cell = np.searchsorted(mean_hits, rng.random(rng.poisson(total)) * total, side="right")
         hit = space.dyads_at(cell, rng.integers(space.cell_sizes[cell]))
@@ -59,7 +55,7 @@ def _dyad_by_dyad(
     tracker, _ = track(model.network, model.terms)
     owners, ties = [], []
     for _, dyads in model.free_dyads.chunks(chunk_length(model.terms)):
-        count = rng.binomial(nsim, _probability(log_odds(tracker.changes(dyads)[0], coef)))
+        count = rng.binomial(nsim, probability(log_odds(tracker.changes(dyads)[0], coef)))
         ties.append(np.repeat(dyads, count, axis=0))
         owners.append(_distinct_draws(count, nsim, rng))
         _check_size(sum(map(len, ties)) / nsim)

@@ -99,6 +99,7 @@ class Term:
         curve: Set if the coefficients are a function of other parameters.
         offsets: The positions of the parameters whose values the user supplies.
         source: The text that it was built from.
+        reading: A sentence on what its coefficient means, if that is easily misread.
     """
 
     names: Sequence[str]
@@ -114,6 +115,7 @@ class Term:
     curve: Curve | None = None
     offsets: Sequence[int] = ()
     source: str = ""
+    reading: str = ""
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -220,6 +222,7 @@ class Declaration:
     proposal      ``(model) -> Proposal``, or None if it cannot serve the model
     distribution  ``(model, coef, arguments...) -> Distribution``
     fitter        ``(FitRequest) -> Result``
+    result        ``(fields...) -> Result``, from what was saved under its name
     ============  ==============================================================
 
     Attributes:

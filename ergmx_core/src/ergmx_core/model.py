@@ -17,13 +17,15 @@ from ergmx_core.dyads import DyadSet
 from ergmx_core.errors import ArgumentError, ArgumentTypeError, FormulaError, blame
 from ergmx_core.folding import Folding, fold
 from ergmx_core.formula.build import build_constraints, build_terms
+from ergmx_core.formula.coding import Coding, LevelSet
 from ergmx_core.formula.objects import Expression
 from ergmx_core.formula.scope import Scope
 from ergmx_core.formula.syntax import parse
 from ergmx_core.informed import informed_proposal
-from ergmx_core.interfaces import Constraint, Parameter, Proposal, Term
+from ergmx_core.interfaces import Constraint, Distribution, Parameter, Proposal, Term
 from ergmx_core.network import Network
 from ergmx_core.registry import Registry, default_registry
+from ergmx_core.specification import Specification, WatchedData
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ class Model:
         proposal: The untuned proposal that keeps the constraints.
         imputed: Missing dyads that chains start with as ties, to meet a constraint.
         objections: Reasons why the model can be counted and simulated, but not fitted.
+        specification: What it was built from.
+        coding: The levels that its attributes had.
     """
 
     network: Network
@@ -44,6 +48,8 @@ class Model:
     proposal: Proposal | None = None
     imputed: Dyads = field(default_factory=lambda: np.empty((0, 2), np.int32))
     objections: tuple[str, ...] = ()
+    specification: Specification | None = None
+    coding: tuple[LevelSet, ...] = ()
 
     @cached_property
     def names(self) -> list[str]:
@@ -109,8 +115,11 @@ class Model:
 
     def with_ties(self, ties: Dyads) -> "Model":
         """The model for a fully observed network with these ties, which must be an allowed one."""
-        network = replace(self.network, ties=ties, missing=ties[:0], tie_attrs={})
-        return replace(self, network=network, imputed=ties[:0])
+        return replace(self, network=self.network.with_ties(ties), imputed=ties[:0])
+
+    def on_network(self, network: Network) -> "Model":
+        """The model for another allowed network with the same vertices and missing dyads."""
+        return replace(self, network=network)._sharing_cells(self)
 
     def without_missing(self) -> "Model":
         """The model for the network as a mere starting point, with no dyad unknown."""
@@ -121,15 +130,24 @@ class Model:
         missing = self.network.missing
         return self.restricted(self.free_dyads.without(missing)) if len(missing) else self
 
+    def missing_part(self) -> "Model | None":
+        """The model in which only the missing dyads may change, if any of them may."""
+        if not len(self.network.missing):
+            return None
+        part = self.restricted(DyadSet.listed(self.network, self.network.missing))
+        return part if len(part.free_dyads) else None
+
     def independent_part(self) -> "Model":
         """The model without its dependent terms."""
         return self._with_terms([term for term in self.terms if term.independent])
 
     def _with_terms(self, terms: Sequence[Term]) -> "Model":
         """A copy with other terms, of which the foldable ones must be the same."""
-        model = replace(self, terms=tuple(terms))
-        model.__dict__.update(free_dyads=self.free_dyads, folding=self.folding)
-        return model
+        return replace(self, terms=tuple(terms))._sharing_cells(self)
+
+    def _sharing_cells(self, other: "Model") -> "Model":
+        self.__dict__.update(free_dyads=other.free_dyads, folding=other.folding)
+        return self
 
     @cached_property
     def folding(self) -> Folding:
@@ -195,6 +213,10 @@ class Model:
             return np.array(theta, float)
         return joined(t.curve.eta(part) if t.curve else part for t, part in self._split(theta))
 
+    def distribution(self, theta: Floats) -> Distribution:
+        """The law at these parameters, for a model that is `near` them."""
+        return Distribution(self.eta(theta))
+
     def jacobian(self, theta: Floats) -> Floats:
         """The derivatives of `eta`, with a row per statistic and a column per parameter."""
         if not self.curved:
@@ -246,17 +268,30 @@ def build_model(
     formula, constraints = (
         x.text if isinstance(x, Expression) else x for x in (formula, constraints)
     )
-    registry = registry or default_registry()
-    scope = Scope(as_network(network, directed=directed, bipartite=bipartite), registry, data)
+    network = as_network(network, directed=directed, bipartite=bipartite)
+    constraints = "" if constraints is None else constraints
+    return build_specified(Specification(network, formula, constraints, data, registry))
+
+
+def build_specified(specification: Specification, coding: Sequence[LevelSet] = ()) -> Model:
+    """`coding` is that of a fitted model, whose levels are then kept."""
+    formula, constraints = specification.formula, specification.constraints
+    registry, data = specification.registry or default_registry(), WatchedData(specification.data)
+    scope = Scope(specification.network, registry, data, coding=Coding(coding))
     try:
         terms = build_terms(parse(formula), scope)
     except RecursionError:
         raise FormulaError("The formula's operators are nested too deeply.") from None
-    limits = [] if constraints in (None, "") else build_constraints(parse(constraints), scope)
+    limits = [] if constraints == "" else build_constraints(parse(constraints), scope)
     model = Model(scope.network, tuple(terms), tuple(limits), " ".join(formula.split()))
     proposal = _choose_proposal(model, registry)
     return replace(
-        model, proposal=proposal, imputed=_impute(model), objections=tuple(scope.objections)
+        model,
+        proposal=proposal,
+        imputed=_impute(model),
+        objections=tuple(scope.objections),
+        specification=replace(specification, data=data.used),
+        coding=tuple(scope.coding.seen),
     )
 
 

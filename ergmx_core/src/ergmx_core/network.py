@@ -1,7 +1,7 @@
 """The validated, immutable network that everything below the public functions works on."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -92,6 +92,10 @@ class Network:
         if self.second_mode is not None:
             return int(self.mode(1).sum()) * int(self.mode(2).sum())
         return self.n * (self.n - 1) // (1 if self.directed else 2)
+
+    def with_ties(self, ties: Dyads) -> "Network":
+        """The same vertices with other ties, fully observed."""
+        return replace(self, ties=ties, missing=ties[:0], tie_attrs={})
 
     def mode(self, which: int | None) -> Mask:
         """The vertices of mode 1 or 2. All of them for None, or if there is one mode only."""

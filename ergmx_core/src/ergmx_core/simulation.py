@@ -10,7 +10,7 @@ import pandas as pd
 
 from ergmx_core.arrays import Dyads, Floats, unique_dyads
 from ergmx_core.chains import DEFAULT_CHAINS, Chains, Draws, OffWalls, Runaway
-from ergmx_core.checks import named_vector, one_of, resolve_seed, whole_number
+from ergmx_core.checks import Seed, named_vector, one_of, resolve_seed, whole_number
 from ergmx_core.convert import as_graph
 from ergmx_core.errors import warn
 from ergmx_core.formula.build import build_distribution
@@ -29,6 +29,7 @@ _PILOT_EFFECTIVE_SIZE = 80
 _PILOT_MAX_SWEEPS = 100_000
 # In autocorrelation times. Successive draws then correlate by about 0.05 at most.
 _SPACING = 1.5
+_BURN_IN = 3
 
 
 def summary_stats(
@@ -58,7 +59,7 @@ def simulate(
     distribution: str | None = None,
     burnin: int | None = None,
     interval: int | None = None,
-    seed: int | np.random.Generator | None = None,
+    seed: Seed = None,
     n_jobs: int | None = None,
     executor: Executor | None = None,
     progress: ProgressOption = None,
@@ -110,18 +111,23 @@ def simulate_model(
     output: str = "network",
     burnin: int | None = None,
     interval: int | None = None,
-    seed: int | np.random.Generator | None = None,
+    seed: Seed = None,
     law: Distribution | None = None,
+    mixing_time: float | None = None,
 ) -> Any:
-    """`simulate`, for a model that is already built. `law` is by default the ERGM."""
+    """`simulate`, for a model that is already built. `law` is by default the model's own.
+
+    `output` may also be ``"ties"``, for an array of the ties of each network.
+    `mixing_time`, in steps per effective draw, spares the chains from measuring it.
+    """
     nsim = whole_number("nsim", nsim, 1, MAX_SIMULATIONS)
-    wants_stats = one_of("output", output, ("network", "stats")) == "stats"
+    wants_stats = output != "ties" and one_of("output", output, ("network", "stats")) == "stats"
     burnin = None if burnin is None else whole_number("burnin", burnin, 0)
     interval = None if interval is None else whole_number("interval", interval, 1)
     model.check_decays(model.parameters, theta)
     stream = np.random.SeedSequence(resolve_seed(seed))
     local = model.near(theta)
-    distribution = law or Distribution(local.eta(theta))
+    distribution = law or local.distribution(theta)
     networks: Iterable[Dyads]
     if (model.independent and not distribution.kernel) or not len(model.free_dyads):
         rng = np.random.default_rng(stream)
@@ -130,34 +136,49 @@ def simulate_model(
         count = 1 if interval else DEFAULT_CHAINS
         chains = Chains(local, stream, runner, count, max_ties=MAX_TIES)
         chains.aim(local, distribution)
+        if mixing_time is not None:
+            burnin = max(burnin or 0, math.ceil(_BURN_IN * mixing_time))
+            interval = interval or math.ceil(_SPACING * mixing_time)
         # A curved model's chain does not carry the statistics that are reported.
         keep_networks = model.curved or not wants_stats
-        draws = _draw_from_chains(chains, nsim, burnin, interval, keep_networks)
+        try:
+            draws = draw_from_chains(chains, nsim, burnin, interval, keep_networks)
+        except OffWalls:
+            raise
+        except Runaway:
+            raise too_many_ties() from None
         if not keep_networks:
             rows = draws.stats.reshape(len(chains.states) * draws.length, -1)
             return pd.DataFrame(rows[:nsim], columns=model.names)
         networks = draws.networks[:nsim]
-    if wants_stats:
+    return as_output(model, networks, output)
+
+
+def as_output(model: Model, networks: Iterable[Dyads], output: str) -> Any:
+    """Simulated ties in the form that `simulate_model` was asked for."""
+    if output == "ties":
+        return list(networks)
+    if one_of("output", output, ("network", "stats")) == "stats":
         return pd.DataFrame([model.statistics(ties) for ties in networks], columns=model.names)
     return [as_graph(model.network, unique_dyads(ties)) for ties in networks]
 
 
-def _draw_from_chains(
-    chains: Chains, nsim: int, burnin: int | None, interval: int | None, keep_networks: bool
+def draw_from_chains(
+    chains: Chains,
+    nsim: int,
+    burnin: int | None = None,
+    interval: int | None = None,
+    keep_networks: bool = False,
 ) -> Draws:
-    try:
-        chains.runner.begin("Burning in")
-        if burnin is not None:
-            chains.warm_up(burnin)
-        if burnin is None or interval is None:
-            spacing = _choose_interval(chains)
-            interval = interval or spacing
-        chains.runner.begin("Simulating")
-        return chains.run(math.ceil(nsim / len(chains.states)), interval, keep_networks)
-    except OffWalls:
-        raise
-    except Runaway:
-        raise too_many_ties() from None
+    """At least `nsim` draws from chains that are aimed, by default nearly independent ones."""
+    chains.runner.begin("Burning in")
+    if burnin is not None:
+        chains.warm_up(burnin)
+    if burnin is None or interval is None:
+        spacing = _choose_interval(chains)
+        interval = interval or spacing
+    chains.runner.begin("Simulating")
+    return chains.run(math.ceil(nsim / len(chains.states)), interval, keep_networks)
 
 
 def _choose_interval(chains: Chains) -> int:

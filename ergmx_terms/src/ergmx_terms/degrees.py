@@ -164,6 +164,12 @@ def _star(
     return variant.tabulate(net, names, binomials(variant.largest(net), k), within=within)
 
 
+_GWDEGREE_READING = (
+    "a negative coefficient means that degrees are more concentrated on a few vertices than the "
+    "other terms explain, and a positive one that they are more even."
+)
+
+
 @_in_variants("gw{}degree", plain_kinds=UNDIRECTED)
 def _gwdegree(
     variant: Variant,
@@ -183,13 +189,14 @@ def _gwdegree(
     if not fixed:
         if attr:
             raise FormulaError("attr needs fixed=TRUE.")
-        return curved_term(net, tabulate, weights, (f"{stem}ree",) * 2, decay, cutoff)
-    term = fixed_term(tabulate, weights, f"{stem}.fixed.{label_of(decay)}", decay)
-    if attr is None or decay is None:
-        return term
-    chosen = attr.categories(variant.mode).select(levels)
-    names = [f"{stem}{label_of(decay)}.{attr.name}.{label}" for label in chosen.labels]
-    return tabulate(names, weights.table(decay), by=chosen)
+        term = curved_term(net, tabulate, weights, (f"{stem}ree",) * 2, decay, cutoff)
+    else:
+        term = fixed_term(tabulate, weights, f"{stem}.fixed.{label_of(decay)}", decay)
+    if attr is not None and decay is not None:
+        chosen = attr.categories(variant.mode).select(levels)
+        names = [f"{stem}{label_of(decay)}.{attr.name}.{label}" for label in chosen.labels]
+        term = tabulate(names, weights.table(decay), by=chosen)
+    return replace(term, reading=_GWDEGREE_READING)
 
 
 @TERMS(NOT_DIRECTED, family="gw{}degree")

@@ -1,6 +1,7 @@
 """Vertex attributes as terms ask for them: by name, by several names, or as an expression."""
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from ergmx_core.arrays import Floats, Mask
 from ergmx_core.convert import as_graph
 from ergmx_core.errors import DataError, FormulaError, blame, suggestion
+from ergmx_core.formula.coding import Coding, LevelSet
 from ergmx_core.formula.evaluate import evaluate
 from ergmx_core.formula.functions import combine
 from ergmx_core.formula.levels import Categories, Selection
@@ -37,6 +39,7 @@ class VertexValues:
     names: tuple[str, ...]
     columns: tuple[Vector, ...]
     declared_order: tuple[Any, ...] | None = None
+    coding: Coding = field(default_factory=Coding)
 
     @property
     def name(self) -> str:
@@ -61,12 +64,14 @@ class VertexValues:
         if len(self.columns) > 1:
             cells = as_text(combine(*(column[read] for column in self.columns)))
             values = as_vector([".".join(row) for row in cells.reshape(len(self.columns), -1).T])
-        present = set(values.tolist())
+        present = Counter(values.tolist())
         levels = [level for level in self.declared_order or in_order(present) if level in present]
+        found = LevelSet(self.name, tuple(levels), tuple(present[level] for level in levels))
+        used = self.coding.settle(found)
         codes = np.full(self.network.n, -1, np.int32)
-        position = {level: at for at, level in enumerate(levels)}
+        position = {level: at for at, level in enumerate(used.levels)}
         codes[read] = [position[value] for value in values.tolist()]
-        return Categories(self.name, tuple(levels), codes)
+        return Categories(self.name, used.levels, codes, np.array(used.frequencies, int))
 
     def _refuse_gaps(self, name: str, gaps: Mask, problem: str) -> None:
         if gaps.any():
@@ -79,6 +84,10 @@ class VertexValues:
 
 def read_attribute(spec: Any, scope: Scope, text: str) -> VertexValues:
     """Resolve an attribute argument. `text` names values that were passed in directly."""
+    return replace(_resolve(spec, scope, text), coding=scope.coding)
+
+
+def _resolve(spec: Any, scope: Scope, text: str) -> VertexValues:
     network = scope.network
     if isinstance(spec, Collapsed):
         return _collapse(read_attribute(spec.attribute, scope, text), spec)
@@ -105,7 +114,7 @@ def read_attribute(spec: Any, scope: Scope, text: str) -> VertexValues:
 def read_expression(node: Node, scope: Scope) -> VertexValues:
     """Evaluate an expression in which the vertex attributes are variables."""
     network = scope.network
-    variables = {**scope.data, **network.vertex_attrs}
+    variables = scope.with_variables(network.vertex_attrs)
     if isinstance(node, Name) and node.name not in scope.data:
         return VertexValues(network, (node.name,), (_stored(network, node.name),))
     result = evaluate(node, variables)

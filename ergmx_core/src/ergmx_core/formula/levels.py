@@ -1,7 +1,7 @@
 """The levels of a categorical attribute, and R's ways of choosing among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -41,8 +41,8 @@ class Selection:
 
     def _choose(self, value: Any, levels: Sequence[Any], counts: Ints | None) -> list[Any]:
         if isinstance(value, Formula):
-            data = self.scope.data if self.scope else {}
-            value = evaluate(value.right, {**data, ".levels": as_vector(levels)})
+            own = {".levels": as_vector(levels)}
+            value = evaluate(value.right, self.scope.with_variables(own) if self.scope else own)
         elif callable(value):
             value = value(list(levels))
         if value is None:
@@ -103,11 +103,13 @@ class Categories:
     """
     Attributes:
         codes: Each vertex's position among the levels, or -1 if its level is left out.
+        frequencies: What LARGEST and SMALLEST go by: each level's vertices in the fitted network.
     """
 
     name: str
     levels: tuple[Any, ...]
     codes: Ints
+    frequencies: Ints | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -120,7 +122,8 @@ class Categories:
     def select(self, selection: Selection | None) -> "Categories":
         if selection is None:
             return self
-        chosen = selection.choose(self.levels, self.counts)
+        sizes = self.counts if self.frequencies is None else self.frequencies
+        chosen = selection.choose(self.levels, sizes)
         position = {level: at for at, level in enumerate(chosen)}
         recoded = np.array([position.get(level, -1) for level in self.levels] + [-1], np.int32)
-        return replace(self, levels=tuple(chosen), codes=recoded[self.codes])
+        return Categories(self.name, tuple(chosen), recoded[self.codes])

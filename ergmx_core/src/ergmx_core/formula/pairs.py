@@ -161,7 +161,7 @@ def read_pairs(spec: Any, scope: Scope, text: str) -> PairValues:
         isinstance(spec, np.ndarray) and spec.shape == (1,) and is_text(spec)
     ):
         text = as_scalar(spec)
-        stored = {**scope.data, **network.graph_attrs}
+        stored = scope.with_variables(network.graph_attrs)
         if text not in stored:
             raise FormulaError(
                 f"the network has no graph attribute '{text}'. {suggestion(text, map(str, stored))}"

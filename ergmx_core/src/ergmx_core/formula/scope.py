@@ -1,10 +1,12 @@
 """What the parts of a formula can see while they are being built."""
 
 import itertools
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from ergmx_core.formula.coding import Coding
 from ergmx_core.network import Network
 
 if TYPE_CHECKING:
@@ -26,3 +28,8 @@ class Scope:
     data: Mapping[str, Any]
     objections: list[str] = field(default_factory=list)
     built: Iterator[int] = field(default_factory=itertools.count)
+    coding: Coding = field(default_factory=Coding)
+
+    def with_variables(self, variables: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The free names, of which these hide any that are spelt the same."""
+        return ChainMap(dict(variables), cast(dict[str, Any], self.data))

@@ -74,7 +74,7 @@ def For(net: Network, *arguments: Argument) -> list[Term]:
     check_statistics(math.prod(map(len, loops.values())))
     scope, terms = bodies[0].scope, []
     for values in product(*loops.values()):
-        data = {**scope.data, **dict(zip(loops, values, strict=True))}
+        data = scope.with_variables(dict(zip(loops, values, strict=True)))
         terms += build_terms(bodies[0].node, replace(scope, data=data))
     return terms
 

@@ -1,0 +1,1 @@
+"""Describing networks, and checking, comparing and reporting any fitted model."""

@@ -1,0 +1,1 @@
+"""Figures. They need matplotlib, which is imported only when one is drawn."""
