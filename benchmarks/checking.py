@@ -22,7 +22,7 @@ def measure(engine, model):
     }
 
 
-def report(rivals):
+def report(rivals, options):
     for name in ("mesa", "magnolia"):
         rows = {e.name: measure(e, jobs.MODELS[name]) for e in [*rivals, engines.ours()]}
         table = pd.DataFrame(rows).T

@@ -18,7 +18,7 @@ PYTHON_TERMS = {
 REPEATS = 3
 
 
-def report_python_terms(rivals):
+def report_python_terms(rivals, options):
     ours, pypi = engines.ours(), rivals[1]
     rows = {}
     for (python, builtin), networks in PYTHON_TERMS.items():

@@ -15,9 +15,14 @@ SAMPLE_SIZE = 10_000
 STEPS_PER_TIE_BETWEEN_DRAWS = 5
 
 
-def load_network(model):
-    path = ROOT / f"plugins/ergmx_data/networks/{model['network']}.json"
-    network = json.loads(path.read_text())
+def find_network(name, data=None):
+    """The file of a bundled network, or of one in the folder `data`, or None."""
+    folders = filter(None, [ROOT / "plugins/ergmx_data/networks", data])
+    return next(filter(Path.exists, (folder / f"{name}.json" for folder in folders)), None)
+
+
+def load_network(model, data=None):
+    network = json.loads(find_network(model["network"], data).read_text())
     if "missing_share" in model:
         dyads = list(combinations(range(network["n"]), 2))
         hidden = set(random.Random(1).sample(dyads, round(model["missing_share"] * len(dyads))))
@@ -26,11 +31,11 @@ def load_network(model):
     return network
 
 
-def fit_job(model, seed):
+def fit_job(model, seed, data=None):
     """A fit at the engine's defaults, with its log-likelihood."""
     return {
         "task": "fit",
-        "network": load_network(model),
+        "network": load_network(model, data),
         "formula": model["formula"],
         "constraints": model.get("constraints"),
         "seed": seed,

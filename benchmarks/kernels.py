@@ -64,7 +64,7 @@ def random_network(kind, n):
     return graph, record
 
 
-def report(rivals):
+def report(rivals, options):
     rows = {}
     for kind, terms in TERMS.items():
         for size, n in SIZES.items():

@@ -15,12 +15,14 @@ import extending
 import fits
 import jobs
 import kernels
+import tapering
 
 SECTIONS = {
     "python-terms": extending.report_python_terms,
     "import": extending.report_import,
     "kernels": kernels.report,
     "gof": checking.report,
+    "tapered": tapering.report,
 }
 
 
@@ -32,6 +34,7 @@ def parse_options():
     parser.add_argument("--rival-seeds", type=int, default=3)
     parser.add_argument("--rivals", type=Path, default=jobs.ROOT / ".rivals", help="their folder")
     parser.add_argument("--reuse", action="store_true", help="keep the rivals' results for later")
+    parser.add_argument("--data", type=Path, help="a folder of networks that are not bundled")
     options = parser.parse_args()
     if unknown := set(options.names) - {*jobs.MODELS, *SECTIONS}:
         parser.error(f"unknown names {sorted(unknown)}; choose from {[*jobs.MODELS, *SECTIONS]}")
@@ -47,7 +50,7 @@ def main():
         fits.report(models, rivals, options)
     for name, report in SECTIONS.items():
         if name in options.names:
-            report(rivals)
+            report(rivals, options)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ here, so one worker serves both. The interpreter that runs it decides which is m
 """
 
 import json
+import signal
 import sys
 import time
 from pathlib import Path
@@ -32,7 +33,8 @@ def build_graph(spec):
 
 
 def fit(graph, job):
-    result = ergmx.ergm(graph, job["formula"], **job["options"])
+    fitter = ergmx.ergm_tapered if job.get("tapered") else ergmx.ergm
+    result = fitter(graph, job["formula"], **job["options"])
     if not result.converged:
         return {"error": "did not converge"}
     return {
@@ -74,6 +76,7 @@ def main(job_path, result_path):
     start = time.process_time()
     ergmx.summary_stats(graph, job["formula"] if job.get("python_terms") else "edges")
     compile_seconds = time.process_time() - start
+    signal.alarm(job.get("time_limit", 0))
     task = {"fit": fit, "sample": sample, "gof": gof}[job["task"]]
     start = time.process_time()
     try:

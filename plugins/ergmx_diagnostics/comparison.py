@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ergmx_core.errors import ArgumentError, ArgumentTypeError
+from ergmx_core.errors import ArgumentError, ArgumentTypeError, warn
 from ergmx_core.formula.syntax import deparse, parse, summands
 from ergmx_diagnostics.display import noted
 from ergmx_diagnostics.fitted import FittedModel
@@ -88,6 +88,16 @@ def _likelihoods(named: Mapping[str, Any]) -> tuple[pd.DataFrame, list[str]]:
         for name, fit in named.items()
         if np.isnan(table["loglik"][name])
     ]
+    penalties = [fit.outline.penalty for fit in named.values()]
+    if any(
+        x != penalties[0] and (None in (x, penalties[0]) or not math.isclose(x, penalties[0]))
+        for x in penalties
+    ):
+        notes.append(
+            "The models have different tapers, and a taper centred on the data raises the "
+            "likelihood by itself. So these criteria and tests are only heuristic."
+        )
+        warn(notes[-1])
     ranked = table.sort_values("aic").dropna()[:2]
     if len(ranked) == 2 and np.ptp(ranked["aic"]) < 4 * math.hypot(*ranked["loglik_se"]):
         notes.append(

@@ -66,7 +66,14 @@ def wrapped(text: str) -> str:
 
 
 def bullets(notes: Iterable[str], title: str = "") -> str:
-    lines = [textwrap.fill(x, WIDTH, initial_indent="* ", subsequent_indent="  ") for x in notes]
+    """A line of a note that is indented is code, and stays whole."""
+    lines = [
+        "  " + line
+        if line.startswith(" ")
+        else textwrap.fill(line, WIDTH, initial_indent="  " if at else "* ", subsequent_indent="  ")
+        for note in notes
+        for at, line in enumerate(note.splitlines())
+    ]
     return "\n".join([title] * bool(title and lines) + lines)
 
 

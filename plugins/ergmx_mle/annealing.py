@@ -1,6 +1,6 @@
 """Simulated annealing towards target statistics."""
 
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ergmx_core.independent import MAX_TIES, too_many_ties
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
-from ergmx_mle._penalty import QuadraticPenalty
+from ergmx_mle.penalty import Penalty
 
 # In squared units, where a statistic's unit is the typical change that a move makes in it.
 _TEMPERATURES = np.geomspace(30, 0.01, 20)
@@ -44,7 +44,7 @@ def anneal(
     for temperature in _TEMPERATURES:
         unit = _typical_changes(chains, unit)
         weight = ~np.isnan(target) / (unit**2 * temperature)
-        chains.aim(model, Distribution(eta + push, partial(QuadraticPenalty, centre, weight), eta))
+        chains.aim(model, replace(Penalty(centre, weight).distribution(eta + push), slope=eta))
         draws = _stage(chains)
         found.append(min(zip(draws.stats[0], draws.networks, strict=True), key=distance))
         if distance(found[-1]) < 1e-12:

@@ -1,8 +1,8 @@
 """The functions that users call."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import build_model
 from ergmx_core.registry import Registry, default_registry
 from ergmx_core.runner import ProgressOption, Runner
+from ergmx_diagnostics.fitted import FittedModel
 from ergmx_mle.annealing import anneal
 from ergmx_mle.control import Control
 from ergmx_mle.estimate import Estimate
@@ -30,7 +31,7 @@ def ergm(
     constraints: str | Expression | None = None,
     offset_coef: Any = None,
     target_stats: Any = None,
-    estimate: str = "MLE",
+    estimate: str | Callable[[FitRequest], Any] = "MLE",
     init: Any = None,
     eval_loglik: bool = True,
     control: Control | Mapping[str, Any] | None = None,
@@ -52,7 +53,8 @@ def ergm(
         constraints: Limits on the sample space, as in R: ``"bd(maxout=4)"``.
         offset_coef: The coefficients of the terms wrapped in ``offset()``.
         target_stats: Statistics to fit instead of the network's own, in order or by name.
-        estimate: ``"MLE"``, ``"MPLE"``, ``"CD"``, or the name of another registered fitter.
+        estimate: ``"MLE"``, ``"MPLE"``, ``"CD"``, the name of another registered fitter, or a
+            fitter itself.
         init: Where a Monte Carlo fit starts: ``"MPLE"``, ``"CD"``, coefficients or an earlier fit.
         eval_loglik: Whether a Monte Carlo fit also estimates its log-likelihood.
         seed: The same seed gives the same numbers, whatever `n_jobs` and `executor` are.
@@ -66,7 +68,7 @@ def ergm(
         DegeneracyError: If no coefficients give networks like the observed one.
     """
     registry = registry or default_registry()
-    fitter = registry.fitter(estimate)
+    fitter = estimate if callable(estimate) else registry.fitter(estimate).build
     model = build_model(
         network,
         formula,
@@ -78,12 +80,12 @@ def ergm(
     )
     with Runner(n_jobs, executor, progress) as runner:
         options = offset_coef, target_stats, init, eval_loglik, control
-        fit = fitter.build(FitRequest(model, runner, resolve_seed(seed), *options))
-    if isinstance(fit, Fit):
+        fit = fitter(FitRequest(model, runner, resolve_seed(seed), *options))
+    if isinstance(fit, FittedModel):
         unconverged = [] if fit.converged else [f"The fit did not converge: {fit.problem}."]
-        for message in (*fit.alerts, *unconverged):
+        for message in (*unconverged, *fit.alerts):
             warn(message)
-    return fit
+    return cast(Fit, fit)
 
 
 def san(

@@ -26,7 +26,7 @@ _GOF = "Check with gof() that the model reproduces what it was not fitted to."
 
 def diagnose(fit: "Fit", seed: Seed, runner: Runner) -> Diagnostics:
     known = _known_verdict(fit)
-    if fit.method != "MCMLE" or not fit.estimated.any():
+    if not fit.iterations:
         return Diagnostics(None, known=known)
     # The fit's own chains came from this seed too, and these must not repeat them.
     stream = np.random.SeedSequence([resolve_seed(seed), 1])

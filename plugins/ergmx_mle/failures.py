@@ -6,8 +6,8 @@ import pandas as pd
 from ergmx_core.arrays import Dyads, Floats, dyad_keys
 from ergmx_core.chains import Draws
 from ergmx_core.errors import DegeneracyError, EstimationError
-from ergmx_core.folding import log_odds
 from ergmx_core.model import Model
+from ergmx_mle.advice import levelled_formula, ways_out
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.sampling import Sources
 
@@ -19,44 +19,41 @@ def chains_disagree(draws: Draws) -> bool:
     return bool((between > 2 * within + 1e-9 * (1 + np.abs(draws.records).mean(axis=(0, 1)))).any())
 
 
-def outweighs_data(
-    local: Model, theta: Floats, ties: Dyads, observed: Floats, nested_loglik: float
-) -> bool:
-    """Whether one network proves that these parameters are no maximum.
-
-    The likelihood is at most the data's weight over that network's, and a maximum cannot be less
-    likely than a nested model.
-    """
-    gap = local.statistics(ties) - observed
-    return bool(log_odds(gap[None], local.eta(theta))[0] > -nested_loglik)
-
-
-def degeneracy(nearest: Draws | None, failed: Sources) -> DegeneracyError:
+def degeneracy(nearest: Draws | None, failed: Sources, theta: Floats) -> DegeneracyError:
     """`nearest` is the best sample found, and `failed` holds chains that went astray."""
-    chains = failed.chains[0]
-    model = chains.model
-    observed = failed.observed(model)
+    astray = [state.ties for state in failed.chains[0].states]
+    table, statistic, source = runaway_table(failed, nearest, astray)
+    model = failed.models[0]
+    error = DegeneracyError(
+        "The model is degenerate: as the coefficients approach values that would match the data, "
+        f"{statistic} runs away, and the simulated networks are nothing like the observed one.\n\n"
+        f"{table.to_string(float_format='{:.6g}'.format, max_rows=30)}\n\n"
+        + ways_out(model, theta, failed.target, source)
+    )
+    error.statistic, error.table = statistic, table
+    error.alternative = levelled_formula(model, source)
+    return error
+
+
+def runaway_table(
+    sources: Sources, nearest: Draws | None, astray: list[Dyads]
+) -> tuple[pd.DataFrame, str, str]:
+    """Observed and simulated statistics, the one that strays most, and the source of its term."""
+    model = sources.chains[0].model
+    observed = sources.observed(model)
     table = pd.DataFrame({"observed": observed}, index=model.names)
     if nearest is not None:
-        table["closest mean"] = nearest.stats.mean(axis=(0, 1))
-    astray = [model.statistics(state.ties) for state in chains.states]
-    drift = np.abs(np.log((np.abs(astray) + 1) / (np.abs(observed) + 1)))
-    table["gone astray"] = astray[drift.sum(axis=1).argmax()]
+        table["simulated near the data"] = nearest.stats.mean(axis=(0, 1))
+    stats = [model.statistics(ties) for ties in astray]
+    drift = np.abs(np.log((np.abs(stats) + 1) / (np.abs(observed) + 1)))
+    table["simulated astray"] = stats[drift.sum(axis=1).argmax()]
     # A curved term is sampled through its weighted sum, which comes first, and helpers.
     shown = np.concatenate(
         [np.arange(len(t.names)) < (1 if t.curve else np.inf) for t in model.terms]
     )
     dependent = model.statistics_of([not term.independent for term in model.terms])
-    culprit = model.names[np.where(dependent & shown, drift.max(axis=0), -1).argmax()]
-    table = table[shown]
-    return DegeneracyError(
-        f"The model is degenerate: as the coefficients approach values that would match the data, "
-        f"{culprit} runs away, and the simulated networks are nothing like the observed one.\n\n"
-        f"{table.to_string(float_format='{:.6g}'.format, max_rows=30)}\n\n"
-        "Use terms whose effect levels off: gwesp(0.5, fixed=TRUE) for triangles, gwdegree(0.5, "
-        "fixed=TRUE) for stars, or a smaller decay if you already do. Terms for homophily and "
-        "activity also help, by explaining part of the structure."
-    )
+    at = np.where(dependent & shown, drift.max(axis=0), -1).argmax()
+    return table[shown], model.names[at], [t.source for t in model.terms for _ in t.names][at]
 
 
 def no_finite_estimate(

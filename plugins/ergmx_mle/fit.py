@@ -117,6 +117,16 @@ class Fit(FittedModel):
             naive
         ] * self.naive_errors
 
+    @property
+    def conditions(self) -> list[str]:
+        """What sets this fit apart from a plain one, for the foot of a table."""
+        applies = {
+            f"Constraints: {self.outline.constraints}.": bool(self.outline.constraints),
+            "Fitted to target statistics.": self.target is not None,
+            "Sandwich standard errors.": self.method == "MPLE" and not self.naive_errors,
+        }
+        return [text for text, holds in applies.items() if holds]
+
     def to_frame(self) -> pd.DataFrame:
         """Estimates, standard errors, Monte Carlo errors, z values and two-sided p-values."""
         stderr = self.stderr.to_numpy()

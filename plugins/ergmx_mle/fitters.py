@@ -1,7 +1,9 @@
 """The three fitters: maximum likelihood, pseudo-likelihood and contrastive divergence."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,14 +12,12 @@ from ergmx_core.errors import ArgumentError, EstimationError
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
 from ergmx_core.outline import Outline
+from ergmx_mle.advice import ways_out
 from ergmx_mle.annealing import anneal
 from ergmx_mle.estimate import Estimate
-from ergmx_mle.failures import outweighs_data
 from ergmx_mle.fit import Fit
-from ergmx_mle.likelihood import log_likelihood
-from ergmx_mle.montecarlo import MonteCarloSearch
+from ergmx_mle.montecarlo import CovarianceOf, MonteCarloSearch, Outcome
 from ergmx_mle.newton import Maximum, block, inverse
-from ergmx_mle.path import LostPath
 from ergmx_mle.problem import Problem
 from ergmx_mle.sampling import Sources
 from ergmx_mle.sandwich import NAIVE_NOTE
@@ -30,29 +30,39 @@ from ergmx_mle.starting import (
     pseudolikelihood,
     start_from,
 )
+from ergmx_mle.vetting import vetted, with_likelihood
 
-_METASTABLE = (
-    "the chains matched the data only while they stayed near it. Networks quite unlike it outweigh "
-    "those, so the model is degenerate"
-)
+# A search that was cut off sooner than this was meant to be short.
+_FAIR_TRIAL = 20
 
 
 def fit_mle(request: FitRequest) -> Fit:
     """Maximum likelihood: exact if the dyads are independent, and otherwise by Monte Carlo."""
+    return search_mle(request)[0]
+
+
+def search_mle(
+    request: FitRequest, covariance_of: CovarianceOf | None = None
+) -> tuple[Fit, Outcome | None]:
+    """`fit_mle`, and the Monte Carlo search behind it if there was one."""
     problem, baseline = _begin(request)
     if problem.model.independent:
-        return _exact(problem, baseline)
+        return _exact(problem, baseline), None
     estimate, curvature = _start(problem, baseline)
     sources = Sources.start(
         problem.model, problem.target, problem.stream(), problem.runner, problem.control
     )
     if not estimate.free.any():
         fit = _result(problem, baseline, "MCMLE", estimate, np.empty((0, 0)))
-        return _with_loglik(fit, problem, baseline, sources)
-    search = MonteCarloSearch(sources, estimate, curvature, problem.control)
-    outcome = search.run()
-    if problem.nests_baseline:
-        search.check_stability(outcome, baseline.maximum.at.value)
+        return with_likelihood(fit, problem, baseline, sources), None
+    search = partial(
+        MonteCarloSearch,
+        sources,
+        curvature=curvature,
+        control=problem.control,
+        covariance_of=covariance_of,
+    )
+    outcome = _search_from(search, estimate, baseline, isinstance(problem.init, np.ndarray))
     estimate.theta, (draws, *imputations) = outcome.theta, outcome.visit.draws
     n_ties = len(problem.model.network.ties)
     if not problem.model.has_free_toggles and any(
@@ -65,14 +75,39 @@ def fit_mle(request: FitRequest) -> Fit:
     fit = _result(problem, baseline, "MCMLE", estimate, outcome.covariance, outcome.mc_variance)
     fit = replace(fit, problem=outcome.problem, iterations=outcome.iterations, draws=draws)
     if not fit.converged:
-        return fit
+        slow = not outcome.visit.settled and outcome.iterations < problem.control.max_iterations
+        advice = "Slow chains are a sign of near degeneracy. " + ways_out(
+            problem.model, fit.theta, problem.target
+        )
+        return replace(fit, alerts=(*fit.alerts, *[advice] * slow)), outcome
     fit = replace(fit, mixing_time=max(draws.time * draws.interval, sources.chains[0].sweep))
-    return _with_loglik(fit, problem, baseline, outcome.visit.sources)
+    return vetted(fit, problem, baseline, outcome), outcome
+
+
+def _search_from(
+    search: Callable[[Estimate], MonteCarloSearch],
+    estimate: Estimate,
+    baseline: Baseline,
+    given: bool,
+) -> Outcome:
+    """A failure may be the start's fault. Then go from the fit of the independent terms."""
+    first = search(estimate)
+    try:
+        outcome = first.run()
+        if first.reached_data or not outcome.problem or outcome.iterations < _FAIR_TRIAL:
+            return outcome
+    except EstimationError:
+        if first.reached_data and not given:
+            raise
+    safe = estimate.copy()
+    safe.theta[safe.free] = baseline.estimate.theta[safe.free]
+    return search(safe).run()
 
 
 def fit_mple(request: FitRequest) -> Fit:
     """Maximum pseudo-likelihood: a logistic regression of each dyad on its change statistics."""
     _refuse_mple_if_constrained(request.model)
+    _refuse_law(request.model)
     problem, baseline = _begin(request)
     if problem.model.independent:
         return _exact(problem, baseline)
@@ -86,6 +121,7 @@ def fit_mple(request: FitRequest) -> Fit:
 
 def fit_cd(request: FitRequest) -> Fit:
     """Contrastive divergence: a quick estimate that respects any constraint."""
+    _refuse_law(request.model)
     problem, baseline = _begin(request)
     if problem.model.independent:
         return _exact(problem, baseline)
@@ -112,6 +148,11 @@ def _begin(request: FitRequest) -> tuple[Problem, Baseline]:
         target = np.where(np.isnan(problem.target), model.statistics(), problem.target)
         problem = replace(problem, model=model, target=target)
     return problem, baseline
+
+
+def _refuse_law(model: Model) -> None:
+    if model.law is not None:
+        raise ArgumentError('This estimate would ignore the taper. Use estimate="MLE".')
 
 
 def _refuse_mple_if_constrained(model: Model) -> None:
@@ -142,27 +183,6 @@ def _start(problem: Problem, baseline: Baseline) -> tuple[Estimate, Floats]:
         given = estimate.free & np.isfinite(init)
         estimate.theta[given] = np.maximum(init, [p.lower for p in model.parameters])[given]
     return estimate, curvature
-
-
-def _with_loglik(fit: Fit, problem: Problem, baseline: Baseline, sources: Sources) -> Fit:
-    if not (problem.eval_loglik and problem.has_loglik):
-        return fit
-    nested = baseline.maximum.at.value if problem.nests_baseline else -math.inf
-    try:
-        loglik, error = log_likelihood(sources, fit.theta, baseline, problem.control)
-    except EstimationError as reason:
-        local = problem.model.near(fit.theta)
-        found = reason.networks if isinstance(reason, LostPath) else []
-        if any(outweighs_data(local, fit.theta, x, sources.observed(local), nested) for x in found):
-            return replace(fit, problem=_METASTABLE)
-        return replace(fit, alerts=(*fit.alerts, f"The log-likelihood is not known: {reason}."))
-    # The path starts at a model nested in this one, which a true maximum cannot fall short of.
-    start = nested if not fit.loglik_is_relative else -math.inf
-    if fit.loglik_is_relative and problem.estimate.free.all() and not problem.model.curved:
-        start = 0
-    if loglik < start - 5 * error - 0.5:
-        return replace(fit, problem=_METASTABLE)
-    return replace(fit, loglik=loglik, loglik_se=error)
 
 
 def _exact(problem: Problem, baseline: Baseline) -> Fit:

@@ -8,7 +8,6 @@ import numpy as np
 from ergmx_core.arrays import Floats
 from ergmx_core.chains import Runaway
 from ergmx_core.errors import EstimationError
-from ergmx_core.interfaces import Distribution
 from ergmx_core.sampler import NO_TIE_LIMIT
 from ergmx_mle.control import Control
 from ergmx_mle.path import LostPath, Path
@@ -30,7 +29,7 @@ def log_likelihood(
     sources.chains[0].runner.begin("Log-likelihood")
     for model, chains in zip(sources.models, sources.chains, strict=True):
         local = model.near(theta)
-        chains.aim(local, Distribution(local.eta(theta)))
+        chains.aim(local, local.distribution(theta))
     try:
         end, within_walls, wall_error = _leave_walls(sources, control)
         start, known = baseline.eta, baseline.maximum.at.value

@@ -6,19 +6,16 @@ is extended until the estimate's Monte Carlo error is small enough.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from ergmx_core.arrays import Floats
+from ergmx_core.arrays import Dyads, Floats, Mask
 from ergmx_core.chains import Draws, Runaway
-from ergmx_core.interfaces import Distribution
-from ergmx_core.model import Model
 from ergmx_mle.control import MARGIN, Control
 from ergmx_mle.estimate import Estimate
-from ergmx_mle.failures import chains_disagree, degeneracy, no_finite_estimate, outweighs_data
+from ergmx_mle.failures import chains_disagree, degeneracy, no_finite_estimate
 from ergmx_mle.newton import Local, maximize
 from ergmx_mle.sampling import Sources
 from ergmx_mle.surface import Surface
@@ -33,13 +30,11 @@ _PATIENCE_SWEEPS = 320_000
 _FIRST_RADIUS = 3.0
 _NEAR, _ASTRAY = 1.5, 6.0
 _MAX_SETBACKS = 10
-_STABILITY_SWEEPS, _STABILITY_ROOM = 200, 5
 
-DistributionOf = Callable[[Model, Floats], Distribution]
+# Precision is judged against a corrected variance, but from this share of the plain one to all.
+_LEAST_VARIANCE = 0.1
 
-
-def ergm_distribution(local: Model, theta: Floats) -> Distribution:
-    return Distribution(local.eta(theta))
+CovarianceOf = Callable[[Surface, Local, Mask], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +54,7 @@ class Outcome:
     Attributes:
         covariance: Of the free parameters, without the Monte Carlo part.
         problem: Why the fit did not converge, if it did not.
+        escapes: The networks of chains that went astray on the way.
     """
 
     theta: Floats
@@ -66,7 +62,8 @@ class Outcome:
     mc_variance: Floats
     visit: Visit
     iterations: int
-    problem: str = ""
+    problem: str
+    escapes: list[Dyads]
 
 
 class MonteCarloSearch:
@@ -74,7 +71,7 @@ class MonteCarloSearch:
     Args:
         estimate: The start, and which parameters are free.
         curvature: A rough information matrix at the observed network, such as the MPLE's.
-        distribution_of: The law at given parameters. It must be an exponential family in them.
+        covariance_of: That of the free parameters, if it is not the inverse information.
     """
 
     def __init__(
@@ -83,10 +80,11 @@ class MonteCarloSearch:
         estimate: Estimate,
         curvature: Floats,
         control: Control,
-        distribution_of: DistributionOf = ergm_distribution,
+        covariance_of: CovarianceOf | None = None,
     ) -> None:
         self._start, self._estimate, self._curvature = sources, estimate, curvature
-        self._control, self._distribution_of = control, distribution_of
+        self.reached_data = False
+        self._control, self._covariance_of = control, covariance_of
         self._best: Visit | None = None
         self._escaped: Sources | None = None
         self._last_step: Floats = np.zeros(len(estimate.theta))
@@ -108,27 +106,8 @@ class MonteCarloSearch:
                 return result
             theta = result
         if self._best is None:
-            raise degeneracy(None, sources)
+            raise degeneracy(None, sources, theta)
         return self._unfinished(f"it reached the limit of {iteration} iterations")
-
-    def check_stability(self, outcome: Outcome, nested_loglik: float) -> None:
-        """Refuse an estimate that holds only while the chains stay near the data.
-
-        If any chain ran off during the search, it goes on from there at the estimate.
-        """
-        if self._escaped is None:
-            return
-        escaped, sample = self._escaped.branch(), outcome.visit
-        chains, local = escaped.chains[0], sample.surface.model
-        n_ties = len(local.network.ties)
-        chains.states = [max(chains.states, key=lambda state: abs(len(state.ties) - n_ties))]
-        chains.max_ties *= _STABILITY_ROOM
-        chains.aim(local, self._distribution_of(local, outcome.theta))
-        with suppress(Runaway):
-            chains.warm_up(_STABILITY_SWEEPS * chains.sweep)
-        observed = sample.draws[-1].stats.mean(axis=(0, 1))
-        if outweighs_data(local, outcome.theta, chains.densest, observed, nested_loglik):
-            raise degeneracy(sample.draws[0], escaped)
 
     def _iterate(self, sources: Sources, theta: Floats) -> Outcome | Floats:
         """Sample at `theta`, and either finish or give the parameters to try next."""
@@ -139,7 +118,9 @@ class MonteCarloSearch:
         noise = np.sqrt(visit.region.moving.sum() / (2 * visit.draws[0].effective_size))
         if visit.region.distance > _NEAR + min(noise, 2):
             self._size = _STEERING_SIZE
-        elif not visit.settled:
+            return self._step_from(visit)
+        self.reached_data = True
+        if not visit.settled:
             if self._sweeps >= min(
                 _PATIENCE_SWEEPS * self._size / _STEERING_SIZE, self._control.max_sweeps
             ):
@@ -162,7 +143,7 @@ class MonteCarloSearch:
         draws, settled = [], True
         for model, chains in zip(sources.models, sources.chains, strict=True):
             local = model.near(theta)
-            chains.aim(local, self._distribution_of(local, theta))
+            chains.aim(local, local.distribution(theta))
             sweeps = min(self._sweeps, self._control.max_sweeps)
             sample, done = chains.settle(self._size, sweeps, partial(self._has_left, sources))
             draws.append(sample)
@@ -206,7 +187,7 @@ class MonteCarloSearch:
         # A long step that fails is no surprise. Only short ones point to degeneracy.
         self._setbacks += astray * (1 if length < _NEAR else 1 / 3)
         if self._setbacks > _MAX_SETBACKS:
-            raise degeneracy(best.draws[0] if best else None, failed)
+            raise degeneracy(best.draws[0] if best else None, failed, theta)
         if best is not None and length > 0:
             self._radius = length / 3
             return self._step_from(best)
@@ -229,7 +210,7 @@ class MonteCarloSearch:
             if not (found.converged and surface.covers(found.at.theta, least_efficiency)):
                 return None
             outcome, variances = self._outcome(visit, found.at)
-            excess = variances / outcome.covariance.diagonal() / (MARGIN * self._control.mcse) ** 2
+            excess = variances / (MARGIN * self._control.mcse) ** 2
             if excess.sum(axis=0).max(initial=0) <= 1:
                 return outcome
             if visit.draws[0].steps >= self._control.max_sweeps * visit.sources.chains[0].sweep:
@@ -267,15 +248,24 @@ class MonteCarloSearch:
         return True
 
     def _outcome(self, visit: Visit, at: Local, problem: str = "") -> tuple[Outcome, Floats]:
+        """Also each sample's Monte Carlo variances, as shares of the estimates' own."""
         covariance, variances = visit.surface.errors(at, self._estimate.free)
+        plain = covariance.diagonal()
+        if self._covariance_of is not None:
+            covariance = self._covariance_of(visit.surface, at, self._estimate.free)
+        escapes = []
+        if self._escaped is not None:
+            n_ties = len(visit.surface.model.network.ties)
+            networks = [state.ties for state in self._escaped.chains[0].states]
+            escapes.append(max(networks, key=lambda ties: abs(len(ties) - n_ties)))
         outcome = Outcome(
-            at.theta, covariance, variances.sum(axis=0), visit, self._iteration, problem
+            at.theta, covariance, variances.sum(axis=0), visit, self._iteration, problem, escapes
         )
-        return outcome, variances
+        return outcome, variances / np.clip(covariance.diagonal(), _LEAST_VARIANCE * plain, plain)
 
     def _unfinished(self, reason: str) -> Outcome:
         best = self._best
         assert best is not None
         if self._setbacks > _MAX_SETBACKS / 2 or chains_disagree(best.draws[0]):
-            raise degeneracy(best.draws[0], best.sources)
+            raise degeneracy(best.draws[0], best.sources, best.surface.theta)
         return self._outcome(best, best.region.local, reason)[0]

@@ -1,7 +1,8 @@
 """The log-likelihood, by integrating its slope along a line from a model where it is known.
 
 With coefficients start + u * direction, the slope in u is direction . (observed - expected
-statistics). Gauss-Legendre nodes get their own warm chains, and steps in proportion to the error
+statistics). A model's law, if it has one, is one more statistic with coefficient u.
+Gauss-Legendre nodes get their own warm chains, and steps in proportion to the error
 that each would otherwise contribute. See Gelman and Meng (1998) on path sampling.
 """
 
@@ -16,6 +17,7 @@ from ergmx_core.chains import Chains, Draws, Runaway
 from ergmx_core.errors import EstimationError
 from ergmx_core.interfaces import Distribution
 from ergmx_core.mixing import standard_error
+from ergmx_core.model import Model
 from ergmx_core.sampler import ChainState
 from ergmx_mle.control import MARGIN, Control
 from ergmx_mle.failures import chains_disagree
@@ -23,6 +25,7 @@ from ergmx_mle.sampling import Sources
 
 _NODES = 8
 _MAX_PANELS = 16
+_LAST_STRETCH = 0.9
 _PILOT_SIZE = 20
 _PILOT_SWEEPS = 50_000
 _ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.012
@@ -36,6 +39,11 @@ class LostPath(EstimationError):
         self.networks = [state.ties for state in states]
 
 
+def _along(model: Model, stats: Floats, direction: Floats) -> Floats:
+    """The derivative of the log weight along the path."""
+    return stats @ direction + (model.law.log_weight(stats) if model.law else 0)
+
+
 @dataclass(eq=False)
 class _Node:
     """One expectation of direction . statistics, and its weight in the integral."""
@@ -46,7 +54,7 @@ class _Node:
     weight: float
 
     def __post_init__(self) -> None:
-        series = (self.draws.stats @ self.direction)[:, :, None]
+        series = _along(self.chains.model, self.draws.stats, self.direction)[:, :, None]
         self.mean, self.deviation = float(series.mean()), float(series.std())
         self.error = float(standard_error(series)[0])
 
@@ -87,8 +95,12 @@ class Path:
     def integrate(self) -> tuple[float, float]:
         """The difference and its Monte Carlo error."""
         sides = list(zip(self._sources.chains, (-1, 1), strict=False))
-        panels = [[self._panel(chains, sign, 0, 1)] for chains, sign in sides]
-        deviation = sum(abs(node.weight) * node.deviation for node in panels[0][0].nodes)
+        # Where two peaks share the mass at the end, one of them vanishes just before it.
+        spans = (
+            [(_LAST_STRETCH, 1), (0, _LAST_STRETCH)] if sides[0][0].distribution.keep else [(0, 1)]
+        )
+        panels = [[self._panel(chains, sign, *span) for span in spans] for chains, sign in sides]
+        deviation = sum(abs(x.weight) * x.deviation for panel in panels[0] for x in panel.nodes)
         tolerance = self._control.loglik_mcse or max(_ABSOLUTE_ERROR, _RELATIVE_ERROR * deviation)
         for side, (_, sign) in zip(panels, sides, strict=True):
             self._subdivide(side, sign, tolerance / 4)
@@ -96,7 +108,8 @@ class Path:
         nodes = self._sharpen(nodes, MARGIN * tolerance)
         value = sum(node.weight * node.mean for node in nodes)
         if len(sides) == 1:
-            value += float(self._direction @ self._sources.observed(self._sources.chains[0].model))
+            model = self._sources.chains[0].model
+            value += float(_along(model, self._sources.observed(model), self._direction))
         return float(value), float(np.hypot.reduce([node.weight * node.error for node in nodes]))
 
     def _panel(self, chains: Chains, sign: int, low: float, high: float) -> _Panel:
@@ -105,7 +118,8 @@ class Path:
         for point, weight in zip(*legendre.leggauss(_NODES), strict=True):
             u = high - (high - low) * (point + 1) / 2
             chains = chains.branch(self._sources.seeds.spawn(1)[0])
-            chains.aim(chains.model, Distribution(self._start + u * self._direction))
+            coef, law = self._start + u * self._direction, chains.model.law
+            chains.aim(chains.model, law.distribution(coef, u) if law else Distribution(coef))
             try:
                 draws, settled = chains.settle(
                     _PILOT_SIZE, min(_PILOT_SWEEPS, self._control.max_sweeps)

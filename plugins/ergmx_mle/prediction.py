@@ -55,7 +55,7 @@ def predict(
     listed = _all_pairs(network) if pairs is None else _read_pairs(network, pairs)
     dyads = as_dyads(listed, network.directed)
     if simulation is None or model.independent:
-        logit = _conditional_log_odds(model, fit.theta, dyads, runner)
+        logit = _predicted_log_odds(model, fit.theta, dyads, runner)
         values = logit if wants_link else probability(logit)
         notes += [_CONDITIONAL] * (not model.independent)
     else:
@@ -132,18 +132,32 @@ def _refuse_if_constrained(model: Model, way_out: str) -> None:
         )
 
 
-def _conditional_log_odds(model: Model, theta: Floats, dyads: Dyads, runner: Runner) -> Floats:
+def conditional_log_odds(
+    model: Model, eta: Floats, stats: Floats, changes: Any, tied: Any
+) -> Floats:
+    """Of dyads with these changes and states, in the network with these statistics."""
+    logit = log_odds(changes, eta)
+    if model.law is None:
+        return logit
+    changes = changes if isinstance(changes, np.ndarray) else changes.toarray()
+    without = stats - changes * np.reshape(tied, (-1, 1))
+    return logit + model.law.log_weight(without + changes) - model.law.log_weight(without)
+
+
+def _predicted_log_odds(model: Model, theta: Floats, dyads: Dyads, runner: Runner) -> Floats:
     """A dyad that a constraint fixes keeps its observed value for certain."""
     _refuse_if_constrained(model, "Use conditional=False.")
     local = model.near(theta)
-    tracker, _ = track(local.network, local.terms)
+    tracker, stats = track(local.network, local.terms)
     eta, length, logit = local.eta(theta), chunk_length(local.terms), np.empty(len(dyads))
     for at in range(0, len(dyads), length):
         part = dyads[at : at + length]
         changes, tied = tracker.changes(part)
         fixed = np.where(tied, np.inf, -np.inf)
         logit[at : at + length] = np.where(
-            local.free_dyads.contains(part), log_odds(changes, eta), fixed
+            local.free_dyads.contains(part),
+            conditional_log_odds(local, eta, stats, changes, tied),
+            fixed,
         )
         runner.report(at + len(part), len(dyads))
     return logit
@@ -154,11 +168,13 @@ def marginal_effects(fit: "Fit", runner: Runner) -> pd.DataFrame:
     _refuse_if_constrained(fit.model, "Compare simulations at different coefficients instead.")
     local = fit.model.near(fit.theta)
     eta, spread, tilt = local.eta(fit.theta), 0.0, np.zeros(len(local.names))
+    stats = local.statistics()
     for rows in DyadDesign(local, runner):
-        chance = probability(log_odds(rows.changes, eta))
-        weight = (rows.ties + rows.gaps) * chance * (1 - chance) / fit.n_dyads
-        spread += weight.sum()
-        tilt += rows.changes.T @ (weight * (1 - 2 * chance))
+        for count, tied in ((rows.ties, True), (rows.gaps, False)):
+            chance = probability(conditional_log_odds(local, eta, stats, rows.changes, tied))
+            weight = count * chance * (1 - chance) / fit.n_dyads
+            spread += weight.sum()
+            tilt += rows.changes.T @ (weight * (1 - 2 * chance))
     known, finite = fit.estimated, np.where(np.isfinite(fit.estimates), fit.estimates, np.nan)
     gradient = spread * np.eye(len(finite)) + np.outer(finite, tilt @ slopes(local, fit.theta))
     variance = (gradient[:, known] @ fit.covariance[np.ix_(known, known)] * gradient[:, known]).sum(

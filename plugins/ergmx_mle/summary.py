@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _TITLES = {
     "MLE": "Maximum Likelihood",
     "MCMLE": "Monte Carlo Maximum Likelihood",
+    "Tapered MCMLE": "Tapered Monte Carlo Maximum Likelihood",
     "MPLE": "Maximum Pseudolikelihood",
     "CD": "Contrastive Divergence",
 }
@@ -65,12 +66,9 @@ def table_column(fit: "Fit") -> Column:
         "BIC": fit.bic,
         "Log pseudo-likelihood": fit.pseudo_loglik,
     }
-    caveats = [f"Constraints: {fit.outline.constraints}."] * bool(fit.outline.constraints)
-    caveats += ["Fitted to target statistics."] * (fit.target is not None)
-    caveats += ["Sandwich standard errors."] * (fit.method == "MPLE" and not fit.naive_errors)
     known = {label: value for label, value in measures.items() if not math.isnan(value)}
     return Column(
-        coefficients, fit.method, fit.converged, known, [*fit.caveats, *caveats, *fit.alerts]
+        coefficients, fit.method, fit.converged, known, [*fit.caveats, *fit.conditions, *fit.alerts]
     )
 
 

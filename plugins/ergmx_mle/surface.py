@@ -31,7 +31,8 @@ class Surface:
 
     def __init__(self, model: Model, theta: Floats, simulated: Floats, observed: Floats) -> None:
         self.model, self.theta = model, theta
-        self.samples = [sample - observed.mean(axis=(0, 1)) for sample in (simulated, observed)]
+        self.observed = observed.mean(axis=(0, 1))
+        self.samples = [sample - self.observed for sample in (simulated, observed)]
         self._eta = _finite(model.eta(theta))
 
     def _reweight(self, theta: Floats) -> list[_Reweighted]:
@@ -57,6 +58,11 @@ class Surface:
             observed.mean - simulated.mean,
             simulated.covariance - observed.covariance,
         )
+
+    def deviations(self, theta: Floats) -> tuple[Floats, Floats]:
+        """The simulated statistics less their mean at `theta`, and the weights that give that."""
+        simulated = self._reweight(theta)[0]
+        return simulated.deviation, simulated.weight
 
     def spread(self) -> Floats:
         """The covariance of the simulated statistics, for each parameter."""

@@ -53,7 +53,11 @@ def test_a_term_of_ones_own_must_be_supplied_again(tmp_path):
         for k in net.neighbors(i):
             out[0] += net.has_edge(j, k)
 
-    registry = ergmx.Registry("ergmx_terms", "ergmx_mle", ergmx.term(directed=False)(closed_triads))
+    registry = ergmx.Registry(
+        "ergmx_terms",
+        "ergmx_mle",
+        ergmx.term(directed=False, registry=ergmx.Registry())(closed_triads),
+    )
     fit = ergmx.ergm(network("flomarriage"), "edges + closed_triads", registry=registry, seed=1)
     fit.save(tmp_path / "fit.ergmx")
     run = in_new_interpreter(

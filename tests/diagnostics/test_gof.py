@@ -119,7 +119,9 @@ def test_python_terms_can_be_modelled_and_checked():
     def open_ends(net, i, j, out):
         out[0] = net.degree(i) + net.degree(j)
 
-    registry = ergmx.Registry("ergmx_terms", "ergmx_mle", ergmx.term(directed=False)(open_ends))
+    registry = ergmx.Registry(
+        "ergmx_terms", "ergmx_mle", ergmx.term(directed=False, registry=ergmx.Registry())(open_ends)
+    )
     fit = ergmx.ergm(network("flomarriage"), "edges + open_ends", registry=registry, seed=1)
     result = fit.gof({"mine": "open_ends", "theirs": "kstar(2)"}, seed=1)
     assert result["mine"].to_numpy().tolist() == result["theirs"].to_numpy().tolist()

@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from ergmx_mle.api import ergm, san
     from ergmx_mle.control import Control
     from ergmx_mle.fit import Fit
+    from ergmx_tapered.api import ergm_tapered
+    from ergmx_tapered.result import TaperedFit
 
 __version__ = "0.1.0"
 
@@ -63,12 +65,14 @@ __all__ = [
     "Progress",
     "Registry",
     "SpeedWarning",
+    "TaperedFit",
     "anova",
     "as_network",
     "compare",
     "datasets",
     "describe",
     "ergm",
+    "ergm_tapered",
     "formula",
     "gof",
     "load_fit",
@@ -93,11 +97,13 @@ _HOMES = {
     "Network": "ergmx_core.network",
     "Progress": "ergmx_core.runner",
     "Registry": "ergmx_core.registry",
+    "TaperedFit": "ergmx_tapered.result",
     "anova": "ergmx_diagnostics.comparison",
     "as_network": "ergmx_core.convert",
     "compare": "ergmx_diagnostics.comparison",
     "describe": "ergmx_diagnostics.description",
     "ergm": "ergmx_mle.api",
+    "ergm_tapered": "ergmx_tapered.api",
     "gof": "ergmx_diagnostics.gof",
     "load_fit": "ergmx_data.archive",
     "mixing_matrix": "ergmx_diagnostics.description",

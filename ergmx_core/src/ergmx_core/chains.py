@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
@@ -133,7 +134,7 @@ class Chains:
     def _advance(self, plan: Plan, within_walls: bool) -> None:
         plan = replace(plan, max_ties=self.max_ties)
         run = self._sampler.run
-        if within_walls and len(self.walls.statistic):
+        if within_walls and (len(self.walls.statistic) or self.distribution.keep):
             run = partial(_run_until_hits, self._sampler, self.walls)
         jobs = [partial(run, state, plan) for state in self.states]
         threads = not any(term.holds_gil for term in self.model.live_terms)
@@ -221,16 +222,30 @@ class Chains:
 def _run_until_hits(
     sampler: Sampler, walls: Walls, state: ChainState, plan: Plan, tick: Tick
 ) -> Run:
-    """Like `Sampler.run`, but go on until `plan.n_draws` of the records lie on the walls."""
+    """Like `Sampler.run`, but go on until `plan.n_draws` of the records lie on the walls.
+
+    Records that the distribution does not keep are left out altogether.
+    """
     runs, wanted, drawn = [], plan.n_draws, 0
+    keep, rng = sampler.distribution.keep, np.random.default_rng(state.generator)
     while wanted and len(state.ties) <= plan.max_ties:
-        if drawn > _MAX_MISSES_PER_HIT * (plan.n_draws - wanted + 10):
+        if drawn > _MAX_MISSES_PER_HIT * (plan.n_draws - wanted + (1000 if keep else 10)):
+            if not len(walls.statistic):
+                raise OffWalls(
+                    "The chains stay among networks that the distribution does not keep."
+                )
             names = listing(sampler.model.names[at] for at in walls.statistic)
             raise OffWalls(
                 f"Infinite coefficients hold {names} at a bound, "
                 "but the chains find no such network."
             )
-        runs.append(sampler.run(state, replace(plan, n_draws=wanted), tick))
+        run = sampler.run(state, replace(plan, n_draws=wanted), tick)
+        if keep:
+            kept = rng.random(len(run.records)) < keep(run.records[:, :-1])
+            run = replace(
+                run, records=run.records[kept], networks=list(compress(run.networks, kept))
+            )
+        runs.append(run)
         state, drawn = runs[-1].state, drawn + wanted
         wanted -= int(walls.hit(runs[-1].records).sum())
     records = np.concatenate([run.records for run in runs])

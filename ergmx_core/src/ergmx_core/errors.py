@@ -50,7 +50,17 @@ class EstimationError(ErgmError, RuntimeError):
 
 
 class DegeneracyError(EstimationError):
-    """No coefficients were found at which the model gives networks like the observed one."""
+    """No coefficients were found at which the model gives networks like the observed one.
+
+    Attributes:
+        statistic: The name of the one that runs away.
+        table: The observed statistics beside simulated ones.
+        alternative: The formula with geometrically weighted terms, if there is one.
+    """
+
+    statistic: str = ""
+    table: Any = None
+    alternative: str = ""
 
 
 class ErgmWarning(UserWarning):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ergmx_core.arrays import Dyads, Floats, Ints, ranges, unique_dyads
 from ergmx_core.counting import chunk_length, track
+from ergmx_core.dyads import DyadSet
 from ergmx_core.errors import ArgumentError
 from ergmx_core.folding import log_odds, probability
 from ergmx_core.model import Model
@@ -29,12 +30,17 @@ def draw_independent(
 def _cell_by_cell(
     model: Model, coef: Floats, nsim: int, rng: np.random.Generator
 ) -> Iterator[Dyads]:
-    """In time proportional to the ties drawn.
+    return draw_cells(model.folding.space, log_odds(model.cell_rows, coef), nsim, rng)
+
+
+def draw_cells(
+    space: DyadSet, logit: Floats, nsim: int, rng: np.random.Generator
+) -> Iterator[Dyads]:
+    """Ties with the log odds of their cells, in time proportional to the ties drawn.
 
     A dyad that is hit a Poisson number of times with mean -log(1 - p) is hit with probability p.
     Dense cells are cheaper to go through whole.
     """
-    space, logit = model.folding.space, log_odds(model.cell_rows, coef)
     dense = logit > 0
     mean_hits = np.cumsum(np.where(dense, 0, np.logaddexp(0, logit)) * space.cell_sizes)
     total = mean_hits[-1] if len(mean_hits) else 0

@@ -100,6 +100,8 @@ class Term:
         offsets: The positions of the parameters whose values the user supplies.
         source: The text that it was built from.
         reading: A sentence on what its coefficient means, if that is easily misread.
+        law: Set if the model's log weight is not linear in the statistics. It gives the law of
+            the whole model, so all the terms that have one must agree.
     """
 
     names: Sequence[str]
@@ -116,6 +118,7 @@ class Term:
     offsets: Sequence[int] = ()
     source: str = ""
     reading: str = ""
+    law: "Callable[[Model], Law] | None" = None
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -162,11 +165,24 @@ class Distribution:
         kernel: Adds the rest.
         slope: The gradient of the whole near typical networks, if it is far from `coef`.
             It only guides the proposal.
+        keep: Set if the kernel gives a law that is easier to sample than the one wanted. For rows
+            of statistics it gives the chance of keeping each draw, which makes up the difference.
     """
 
     coef: Floats
     kernel: KernelFactory | None = None
     slope: Floats | None = None
+    keep: Callable[[Floats], Floats] | None = None
+
+
+class Law(Protocol):
+    """A part of the log weight that is not linear in the statistics, and has no parameters."""
+
+    def distribution(self, coef: Floats, share: float = 1.0) -> Distribution:
+        """With these coefficients, and this share of the non-linear part."""
+
+    def log_weight(self, stats: Floats) -> Floats:
+        """The non-linear part, for statistics along the last axis."""
 
 
 class Proposal(Protocol):

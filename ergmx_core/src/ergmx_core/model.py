@@ -22,7 +22,7 @@ from ergmx_core.formula.objects import Expression
 from ergmx_core.formula.scope import Scope
 from ergmx_core.formula.syntax import parse
 from ergmx_core.informed import informed_proposal
-from ergmx_core.interfaces import Constraint, Distribution, Parameter, Proposal, Term
+from ergmx_core.interfaces import Constraint, Distribution, Law, Parameter, Proposal, Term
 from ergmx_core.network import Network
 from ergmx_core.registry import Registry, default_registry
 from ergmx_core.specification import Specification, WatchedData
@@ -80,7 +80,9 @@ class Model:
     @property
     def independent(self) -> bool:
         """Whether the dyads are independent of each other, so that no chain is needed."""
-        return self.has_free_toggles and all(term.independent for term in self.terms)
+        return self.has_free_toggles and all(
+            term.independent and not term.law for term in self.terms
+        )
 
     @property
     def curved(self) -> bool:
@@ -138,8 +140,8 @@ class Model:
         return part if len(part.free_dyads) else None
 
     def independent_part(self) -> "Model":
-        """The model without its dependent terms."""
-        return self._with_terms([term for term in self.terms if term.independent])
+        """The model without its dependent terms, and without any law."""
+        return self._with_terms([replace(t, law=None) for t in self.terms if t.independent])
 
     def _with_terms(self, terms: Sequence[Term]) -> "Model":
         """A copy with other terms, of which the foldable ones must be the same."""
@@ -215,7 +217,11 @@ class Model:
 
     def distribution(self, theta: Floats) -> Distribution:
         """The law at these parameters, for a model that is `near` them."""
-        return Distribution(self.eta(theta))
+        return self.law.distribution(self.eta(theta)) if self.law else Distribution(self.eta(theta))
+
+    @cached_property
+    def law(self) -> Law | None:
+        return next((term.law(self) for term in self.terms if term.law), None)
 
     def jacobian(self, theta: Floats) -> Floats:
         """The derivatives of `eta`, with a row per statistic and a column per parameter."""
@@ -240,7 +246,9 @@ class Model:
         if not self.curved:
             return self
         terms = [
-            replace(t.curve.near(part), offsets=t.offsets, source=t.source) if t.curve else t
+            replace(t.curve.near(part), offsets=t.offsets, source=t.source, law=t.law)
+            if t.curve
+            else t
             for t, part in self._split(theta)
         ]
         return self._with_terms(terms)

@@ -25,6 +25,7 @@ class Outline:
         statistics: The observed ones, by which a model that is built again is recognised.
         n_dyads: The observed dyads that the constraints leave free.
         readings: How to read the coefficients that are easily misread.
+        penalty: Set if the model has a law. It is a fingerprint, the same for the same law.
     """
 
     specification: Specification
@@ -38,6 +39,7 @@ class Outline:
     n_dyads: int
     independent: bool
     readings: list[str]
+    penalty: float | None = None
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -57,6 +59,7 @@ class Outline:
             len(model.free_dyads.without(model.network.missing)),
             model.independent,
             [f"{term.source}: {term.reading}" for term in model.terms if term.reading],
+            _fingerprint(model),
         )
         outline.__dict__["model"] = model
         return outline
@@ -84,6 +87,11 @@ class Outline:
     def model_on(self, network: Any, data: Any = None) -> Model:
         """The model for other vertices, with the same parameters and reference levels."""
         fitted, own = self.model, self.specification
+        if fitted.law is not None:
+            raise DataError(
+                "A taper holds the statistics near those of the fitted network, so it does not "
+                "carry over. Use ergmx.simulate with Taper() and centres for the new population."
+            )
         two_mode = fitted.network.second_mode is not None
         other = as_network(network, directed=fitted.network.directed, bipartite=two_mode)
         given = replace(own, network=other, data={**own.data, **(data or {})})
@@ -96,3 +104,8 @@ class Outline:
                 "vertices with levels that the fit has not seen."
             )
         return model
+
+
+def _fingerprint(model: Model) -> float | None:
+    """The law's weight at a fixed shift from the data. Names and order do not change it."""
+    return None if model.law is None else float(model.law.log_weight(1.5 * model.statistics() + 1))

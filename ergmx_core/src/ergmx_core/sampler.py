@@ -36,9 +36,9 @@ class ChainState:
     generator: tuple[int, ...]
 
     @classmethod
-    def start(cls, model: Model, seed: np.random.SeedSequence) -> Self:
-        """A chain at the observed network, with a stream of its own."""
-        ties = np.concatenate([model.network.ties, model.imputed])
+    def start(cls, model: Model, seed: np.random.SeedSequence, ties: Dyads | None = None) -> Self:
+        """A chain with a stream of its own, at these ties or else at the observed ones."""
+        ties = np.concatenate([model.network.ties, model.imputed]) if ties is None else ties
         free = model.free_dyads.contains(ties)
         return cls(np.concatenate([ties[~free], ties[free]]), int((~free).sum()), ()).reseeded(seed)
 

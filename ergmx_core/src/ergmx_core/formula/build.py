@@ -31,6 +31,14 @@ def build_terms(formula: Node, scope: Scope) -> list[Term]:
     return terms
 
 
+def build_inner_terms(formula: Node, scope: Scope) -> list[Term]:
+    """The terms that an operator works on."""
+    terms = build_terms(formula, scope)
+    if outermost := [term.source for term in terms if term.law]:
+        raise FormulaError(f"{outermost[0]} cannot stand inside an operator. Put it outermost.")
+    return terms
+
+
 def build_constraints(formula: Node, scope: Scope) -> list[Constraint]:
     return [
         replace(
@@ -50,7 +58,7 @@ def build_distribution(node: Node, scope: Scope, model: "Model", coef: Floats) -
 
 
 def _terms(argument: Argument) -> list[Term]:
-    return build_terms(argument.node, argument.scope)
+    return build_inner_terms(argument.node, argument.scope)
 
 
 Terms = Annotated[Sequence[Term], _terms]

@@ -11,7 +11,7 @@ from ergmx_core.arrays import Floats
 from ergmx_core.counting import per_statistic, submodel
 from ergmx_core.errors import FormulaError
 from ergmx_core.formula.arguments import Argument, Number
-from ergmx_core.formula.build import Terms, build_terms
+from ergmx_core.formula.build import Terms, build_inner_terms
 from ergmx_core.formula.evaluate import evaluate
 from ergmx_core.formula.syntax import Call
 from ergmx_core.formula.values import (
@@ -112,7 +112,7 @@ def Prod(net: Network, formulas: Argument, label: Any) -> Term:
 def _weighted(formulas: Argument, words: tuple[str, str]) -> tuple[list[Term], Floats]:
     node, terms, blocks = formulas.node, [], []
     for part in node.operands if isinstance(node, Call) and node.name in ("list", "c") else [node]:
-        terms += (built := build_terms(part, formulas.scope))
+        terms += (built := build_inner_terms(part, formulas.scope))
         two_sided = isinstance(part, Call) and part.name == "~" and len(part.operands) == 2
         left = (
             evaluate(part.operands[0], formulas.scope.data)

@@ -10,7 +10,7 @@ from ergmx_core.arrays import Ints, Mask, as_dyads, find_dyads, unique_dyads
 from ergmx_core.counting import submodel
 from ergmx_core.errors import FormulaError, suggestion
 from ergmx_core.formula.arguments import Argument, Attribute, Text
-from ergmx_core.formula.build import Terms, build_terms
+from ergmx_core.formula.build import Terms, build_inner_terms
 from ergmx_core.formula.evaluate import evaluate
 from ergmx_core.formula.levels import Selection
 from ergmx_core.formula.syntax import Call, Node, deparse, summands
@@ -82,7 +82,7 @@ def F(net: Network, formula: Terms, filter: Argument) -> list[Term]:
     elif isinstance(node, Call) and node.name in _COMPARISONS:
         comparison, (node, limit) = node.name, node.operands
         threshold = as_scalar(as_numbers(evaluate(limit, filter.scope.data)))
-    tests = build_terms(node, filter.scope)
+    tests = build_inner_terms(node, filter.scope)
     if others or [len(test.names) for test in tests] != [1] or not tests[0].independent:
         raise FormulaError("the filter must be one dyad-independent term with one statistic.")
     return [
@@ -135,7 +135,7 @@ def Symmetrize(net: Network, formula: Argument, rule: Text = "weak") -> list[Ter
     if rule not in _RULES:
         raise FormulaError(f"there is no rule '{rule}'. {suggestion(rule, _RULES)}")
     rule = _RULES[rule]
-    terms = build_terms(formula.node, replace(formula.scope, network=undirected(net, rule)))
+    terms = build_inner_terms(formula.node, replace(formula.scope, network=undirected(net, rule)))
     return [symmetrized(net, term, rule, Renaming(f"Symmetrize({rule})~")) for term in terms]
 
 
@@ -170,7 +170,7 @@ def S(net: Network, formula: Argument, attrs: Argument) -> list[Term]:
         second_mode=None if whole else heads[chosen],
     )
     rename = Renaming(f"S({','.join(map(deparse, sides))})~")
-    terms = build_terms(formula.node, replace(formula.scope, network=inner))
+    terms = build_inner_terms(formula.node, replace(formula.scope, network=inner))
     return [wrapped(term, rename, partial(_remap, inner, row, column, "always")) for term in terms]
 
 

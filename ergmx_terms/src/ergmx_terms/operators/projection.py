@@ -10,7 +10,7 @@ from ergmx_core.arrays import Floats, Ints
 from ergmx_core.counting import submodel
 from ergmx_core.errors import FormulaError
 from ergmx_core.formula.arguments import Argument, Number, call_declaration
-from ergmx_core.formula.build import build_terms
+from ergmx_core.formula.build import build_inner_terms
 from ergmx_core.formula.scope import Scope
 from ergmx_core.formula.syntax import Call, Constant, Name, Node, deparse, summands
 from ergmx_core.formula.values import label_of
@@ -72,7 +72,7 @@ def _valued(node: Node, scope: Scope, k: Floats) -> list[tuple[Term, Floats | No
     if form not in ("sum", "nonzero") or (binary and not (forms and arguments)):
         raise FormulaError('form must be "sum" or "nonzero", and B() needs it.')
     rest = tuple((name, x) for name, x in arguments if name != "form")
-    terms = build_terms(
+    terms = build_inner_terms(
         arguments[0][1] if binary else Call(node.name, rest) if rest else Name(node.name), scope
     )
     if binary and form == "nonzero":
