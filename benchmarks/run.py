@@ -15,6 +15,7 @@ import extending
 import fits
 import jobs
 import kernels
+import posteriors
 import tapering
 
 SECTIONS = {
@@ -23,6 +24,7 @@ SECTIONS = {
     "kernels": kernels.report,
     "gof": checking.report,
     "tapered": tapering.report,
+    "bayes": posteriors.report,
 }
 
 

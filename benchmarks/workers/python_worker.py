@@ -62,6 +62,19 @@ def gof(graph, job):
     return {"draws": np.array(draws).tolist(), "task_seconds": seconds}
 
 
+def posterior(graph, job):
+    result = ergmx.bergm(graph, job["formula"], **job["settings"], **job["options"])
+    draws = np.reshape(result.draws, (-1, len(result.coef)))
+    if IS_OURS and not result.converged:
+        return {"error": "did not converge"}
+    evidence = result.log_evidence if IS_OURS else np.nan
+    return {
+        "mean": draws.mean(axis=0).tolist(),
+        "sd": draws.std(axis=0).tolist(),
+        "log_evidence": evidence,
+    }
+
+
 def main(job_path, result_path):
     job = json.loads(Path(job_path).read_text())
     job["options"] |= {"seed": job["seed"], "constraints": job["constraints"]}
@@ -77,7 +90,7 @@ def main(job_path, result_path):
     ergmx.summary_stats(graph, job["formula"] if job.get("python_terms") else "edges")
     compile_seconds = time.process_time() - start
     signal.alarm(job.get("time_limit", 0))
-    task = {"fit": fit, "sample": sample, "gof": gof}[job["task"]]
+    task = {"fit": fit, "sample": sample, "gof": gof, "posterior": posterior}[job["task"]]
     start = time.process_time()
     try:
         result = task(graph, job)

@@ -23,9 +23,12 @@ def compare(*fits: Any, names: Sequence[str] | None = None) -> pd.DataFrame:
     """Log-likelihoods, AIC and BIC with their Monte Carlo error, for models of the same network.
 
     Where a model and the one before it are nested, the row also has their likelihood-ratio test.
+    Posteriors get their log evidence and Bayes factors instead.
     The fits may be given one by one, as a list, or as a dict by name.
     """
     named = _comparable(fits, names)
+    if any(hasattr(fit, "log_evidence") for fit in named.values()):
+        return _bayes_factors(named)
     table, notes = _likelihoods(named)
     tests = {}
     for first, second in pairwise(table.index[table["loglik"].notna()]):
@@ -107,9 +110,34 @@ def _likelihoods(named: Mapping[str, Any]) -> tuple[pd.DataFrame, list[str]]:
     return table, notes
 
 
+def _bayes_factors(named: Mapping[str, Any]) -> pd.DataFrame:
+    if others := [name for name, fit in named.items() if not hasattr(fit, "log_evidence")]:
+        raise ArgumentError(
+            f"{others[0]} is no posterior, so it has no evidence. Fit it with bergm."
+        )
+    rows = [
+        (x.method, x.log_evidence if x.converged else math.nan, x.log_evidence_se)
+        for x in named.values()
+    ]
+    table = pd.DataFrame(rows, list(named), ["method", "log_evidence", "log_evidence_se"])
+    table["log_bayes_factor"] = table["log_evidence"] - table["log_evidence"].max()
+    table["bayes_factor"] = np.exp(table["log_bayes_factor"])
+    table["probability"] = table["bayes_factor"] / table["bayes_factor"].sum()
+    notes = [
+        "Bayes factors are against the best model, and the probabilities take the models as "
+        "equally likely beforehand. Both depend on the priors' widths, however much data there is."
+    ]
+    for name in table.index[table["log_evidence"].isna()]:
+        reason = "its evidence was not computed" if named[name].converged else "it did NOT CONVERGE"
+        notes.append(f"{name} is not ranked: {reason}.")
+    return noted(table, notes)
+
+
 def _why_no_likelihood(fit: FittedModel) -> str:
     if not fit.converged:
         return "it did NOT CONVERGE"
+    if hasattr(fit, "log_evidence"):
+        return "it is a posterior, for which compare() gives Bayes factors"
     if fit.method in ("MPLE", "CD"):
         return f'{fit.method} gives no likelihood, so fit it with estimate="MLE"'
     return "its log-likelihood was not computed"

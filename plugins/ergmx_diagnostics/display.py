@@ -3,6 +3,7 @@
 import html
 import math
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -88,6 +89,15 @@ def number(value: float, beside: float = 0.0, digits: int = 4) -> str:
     if size == 0 or smallest <= size < 1e6:
         return f"{value:.{digits}f}"
     return f"{value:.{max(digits - 1, 1)}e}"
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names, with a number after any that is repeated."""
+    seen, result = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result
 
 
 def stars(p_value: float) -> str:

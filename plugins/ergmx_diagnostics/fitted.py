@@ -52,6 +52,26 @@ class FittedModel(Summarized):
     def converged(self) -> bool:
         return not self.problem
 
+    @property
+    def names(self) -> list[str]:
+        """The parameters that it reports."""
+        return self.outline.parameter_names
+
+    def to_frame(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary's content as plain Python values."""
+        return {
+            "formula": self.outline.formula,
+            "constraints": self.outline.constraints,
+            "method": self.method,
+            "converged": self.converged,
+            "seed": self.seed,
+            "coefficients": self.to_frame().reset_index(names="name").to_dict("records"),
+            "notes": [*filter(None, [self.problem]), *self.alerts, *self.notes],
+        }
+
     def draw(self, model: Model, nsim: int, runner: Runner, **options: Any) -> Any:
         """`ergmx_core.simulation.simulate_model`, with the parameters filled in."""
         raise NotImplementedError
@@ -63,11 +83,11 @@ class FittedModel(Summarized):
     def series(self, values: Floats, name: str) -> "pd.Series[float]":
         """A value for each parameter, marked if the fit did not converge."""
         name += "" if self.converged else " (NOT CONVERGED)"
-        return pd.Series(values, index=self.outline.parameter_names, name=name, copy=True)
+        return pd.Series(values, index=self.names, name=name, copy=True)
 
     def frame(self, columns: Mapping[str, Any]) -> pd.DataFrame:
         """Likewise for several values."""
-        frame = pd.DataFrame(dict(columns), index=self.outline.parameter_names, copy=True)
+        frame = pd.DataFrame(dict(columns), index=self.names, copy=True)
         return frame if self.converged else frame.assign(converged=False)
 
     def heading(self) -> str:

@@ -100,6 +100,7 @@ class Goodness(Summarized, Mapping[str, pd.DataFrame]):
     effective_size: float
     seed: int
     notes: tuple[str, ...] = ()
+    max_bins: Mapping[str, int] | None = None
 
     def _check(self, name: str) -> Check:
         if (check := self.checks.get(name) or self.checks.get(ALIASES.get(name, ""))) is None:
@@ -156,5 +157,7 @@ class Goodness(Summarized, Mapping[str, pd.DataFrame]):
         from ergmx_diagnostics.plots.gof import plot_checks
 
         names = [stats] if isinstance(stats, str) else self if stats is None else stats
-        limits = {self._check(name): limit for name, limit in (max_bins or {}).items()}
+        limits = {
+            self._check(name): limit for name, limit in (max_bins or self.max_bins or {}).items()
+        }
         return plot_checks([self._check(name) for name in names], limits)

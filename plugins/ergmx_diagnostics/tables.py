@@ -1,7 +1,6 @@
 """Models side by side, for a paper."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ import pandas as pd
 from ergmx_core.checks import whole_number
 from ergmx_core.errors import ArgumentError, ArgumentTypeError, FileError, suggestion
 from ergmx_diagnostics import formats
-from ergmx_diagnostics.display import number, stars
+from ergmx_diagnostics.display import distinct_names, number, stars
 from ergmx_diagnostics.fitted import FittedModel
 
 if TYPE_CHECKING:
@@ -102,11 +101,7 @@ class Table:
         """The numbers, with a row per parameter and columns by model and quantity."""
         parts = {}
         for name, column in self.columns.items():
-            seen: Counter[str] = Counter()
-            rows = []
-            for row in column.coefficients.index:
-                seen[row] += 1
-                rows.append(row if seen[row] == 1 else f"{row} ({seen[row]})")
+            rows = distinct_names(column.coefficients.index)
             parts[name] = column.coefficients.reindex(columns=_COLUMNS).set_axis(rows)
             parts[name]["in_model"] = True
         frame = pd.concat(parts, axis=1, sort=False).rename(self.labels)

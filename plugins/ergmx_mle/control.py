@@ -1,13 +1,11 @@
 """The settings of a Monte Carlo fit."""
 
 import numbers
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 from ergmx_core.chains import DEFAULT_CHAINS
 from ergmx_core.checks import whole_number
-from ergmx_core.errors import ArgumentError, ArgumentTypeError, suggestion
+from ergmx_core.errors import ArgumentError
 
 # A Monte Carlo error is itself an estimate, so fits aim at this share of their tolerance.
 MARGIN = 0.8
@@ -43,15 +41,3 @@ class Control:
         object.__setattr__(self, "n_chains", whole_number("n_chains", self.n_chains, 1, 1024))
         for name in ("max_iterations", "max_sweeps", "min_interval"):
             object.__setattr__(self, name, whole_number(name, getattr(self, name), 1))
-
-
-def as_control(control: Any) -> Control:
-    if isinstance(control, Control):
-        return control
-    if not isinstance(control, Mapping | None):
-        raise ArgumentTypeError("control must be an ergmx.Control or a dict of its fields.")
-    known = [field.name for field in fields(Control)]
-    for name in control or {}:
-        if name not in known:
-            raise ArgumentError(f"control has no setting '{name}'. {suggestion(str(name), known)}")
-    return Control(**(control or {}))

@@ -136,17 +136,8 @@ class Fit(FittedModel):
     def to_dict(self) -> dict[str, Any]:
         """The summary's content as plain Python values."""
         measures = "loglik", "loglik_se", "pseudo_loglik", "deviance", "null_deviance", "aic", "bic"
-        return {
-            "formula": self.outline.formula,
-            "constraints": self.outline.constraints,
-            "method": self.method,
-            "converged": self.converged,
-            "seed": self.seed,
-            "coefficients": self.to_frame().reset_index(names="name").to_dict("records"),
-            **{name: float(getattr(self, name)) for name in measures},
-            "loglik_is_relative": self.loglik_is_relative,
-            "notes": [*filter(None, [self.problem]), *self.alerts, *self.notes],
-        }
+        figures = {name: float(getattr(self, name)) for name in measures}
+        return super().to_dict() | figures | {"loglik_is_relative": self.loglik_is_relative}
 
     def confint(self, level: float = 0.95) -> pd.DataFrame:
         """Wald confidence intervals."""

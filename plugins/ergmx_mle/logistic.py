@@ -61,13 +61,17 @@ class Logistic:
         self._decays = np.array([p.reach < np.inf for p in model.parameters], bool)
         self._built_at: Floats | None = None
 
-    def _parts(self, theta: Floats, by_parameter: bool = True) -> Iterator[_Part]:
+    def design(self, theta: Floats) -> Design:
         if self._built_at is None or not np.array_equal(self._built_at, theta[self._decays]):
             self._local, self._built_at = self._model.near(theta), theta[self._decays]
             self._design = self._design_of(self._local)
+        return self._design
+
+    def _parts(self, theta: Floats, by_parameter: bool = True) -> Iterator[_Part]:
+        design = self.design(theta)
         eta = self._local.eta(theta)
         jacobian = slopes(self._local, theta) if by_parameter and self._model.curved else None
-        for rows in self._design:
+        for rows in design:
             slope = rows.changes if jacobian is None else rows.changes @ jacobian
             yield _Part(rows, log_odds(rows.changes, eta) + rows.offset, slope)
 

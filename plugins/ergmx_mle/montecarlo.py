@@ -72,6 +72,7 @@ class MonteCarloSearch:
         estimate: The start, and which parameters are free.
         curvature: A rough information matrix at the observed network, such as the MPLE's.
         covariance_of: That of the free parameters, if it is not the inverse information.
+        prior: Adds a log prior, so that the search is for the posterior's mode.
     """
 
     def __init__(
@@ -81,9 +82,10 @@ class MonteCarloSearch:
         curvature: Floats,
         control: Control,
         covariance_of: CovarianceOf | None = None,
+        prior: Callable[[Local], Local] | None = None,
     ) -> None:
         self._start, self._estimate, self._curvature = sources, estimate, curvature
-        self.reached_data = False
+        self.reached_data, self._prior = False, prior
         self._control, self._covariance_of = control, covariance_of
         self._best: Visit | None = None
         self._escaped: Sources | None = None
@@ -160,7 +162,7 @@ class MonteCarloSearch:
     def _assess(self, sources: Sources, theta: Floats, draws: list[Draws], settled: bool) -> Visit:
         local = sources.chains[0].model
         observed = draws[1].stats if len(draws) > 1 else sources.observed(local)[None, None]
-        surface = Surface(local, theta, draws[0].stats, observed)
+        surface = Surface(local, theta, draws[0].stats, observed, self._prior)
         return Visit(
             sources, draws, settled, surface, self._region(surface.at(theta), surface.spread())
         )

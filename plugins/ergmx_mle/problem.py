@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 
 from ergmx_core.arrays import Floats
-from ergmx_core.checks import named_vector, one_of
+from ergmx_core.checks import as_options, named_vector, one_of
 from ergmx_core.errors import ArgumentError, DataError, FormulaError
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
-from ergmx_mle.control import Control, as_control
+from ergmx_mle.control import Control
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.fit import Fit
 from ergmx_mle.offsets import check_infinite_offsets, read_offsets, read_targets
@@ -53,7 +53,7 @@ class Problem:
             estimate,
             target,
             _read_init(model, request.init),
-            as_control(request.control),
+            as_options(request.control, Control),
             request.eval_loglik,
             request.runner,
             request.seed,

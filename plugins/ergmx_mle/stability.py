@@ -82,7 +82,7 @@ def heavier_phase(
         and not len(near.chains.walls.statistic)
     ):
         ties = model.network.ties
-        dense = _dense_start(near, np.random.default_rng(seed))
+        dense = dense_start(near, np.random.default_rng(seed))
         leads = [
             *leads,
             *([] if dense is None else [dense]),
@@ -97,7 +97,7 @@ def heavier_phase(
     return None
 
 
-def _dense_start(near: NearPhase, rng: np.random.Generator) -> Dyads | None:
+def dense_start(near: NearPhase, rng: np.random.Generator) -> Dyads | None:
     """The heaviest clique, or else ties drawn with the gain that they would have in a clique."""
     model, coef = near.model, near.chains.distribution.coef
     dependent = np.where(

@@ -4,6 +4,7 @@ This is the importance-sampling estimate of Geyer and Thompson (1992). With miss
 observed statistics are draws too, from a chain in which only those dyads change.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,10 +28,20 @@ class _Reweighted:
 
 
 class Surface:
-    """`simulated` and `observed` are indexed by chain, draw and statistic of the local `model`."""
+    """`simulated` and `observed` are indexed by chain, draw and statistic of the local `model`.
 
-    def __init__(self, model: Model, theta: Floats, simulated: Floats, observed: Floats) -> None:
-        self.model, self.theta = model, theta
+    `prior` adds a log prior to the log-likelihood.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        theta: Floats,
+        simulated: Floats,
+        observed: Floats,
+        prior: Callable[[Local], Local] | None = None,
+    ) -> None:
+        self.model, self.theta, self._prior = model, theta, prior
         self.observed = observed.mean(axis=(0, 1))
         self.samples = [sample - self.observed for sample in (simulated, observed)]
         self._eta = _finite(model.eta(theta))
@@ -51,13 +62,14 @@ class Surface:
     def at(self, theta: Floats) -> Local:
         """The value is relative to the log-likelihood where the draws were made."""
         simulated, observed = self._reweight(theta)
-        return in_parameters(
+        local = in_parameters(
             self.model,
             theta,
             observed.log_mean - simulated.log_mean,
             observed.mean - simulated.mean,
             simulated.covariance - observed.covariance,
         )
+        return self._prior(local) if self._prior else local
 
     def deviations(self, theta: Floats) -> tuple[Floats, Floats]:
         """The simulated statistics less their mean at `theta`, and the weights that give that."""

@@ -7,10 +7,11 @@ import numpy as np
 
 from ergmx_core.arrays import Floats, Mask
 from ergmx_core.chains import Runaway
+from ergmx_core.checks import as_options
 from ergmx_core.errors import ArgumentError, DegeneracyError, FormulaError
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
-from ergmx_mle.control import as_control
+from ergmx_mle.control import Control
 from ergmx_mle.fit import Fit
 from ergmx_mle.fitters import search_mle
 from ergmx_mle.newton import Local, block, inverse, slopes
@@ -55,12 +56,12 @@ class _Job:
     centres: Floats
 
     def roughly(self) -> "_Job":
-        control = replace(as_control(self.request.control), **_ROUGH)
+        control = replace(as_options(self.request.control, Control), **_ROUGH)
         return replace(self, request=replace(self.request, eval_loglik=False, control=control))
 
     def fit_any_shape(self, r: float) -> TaperedFit:
         """If the chains cannot find or cross between two peaks, build them a bridge."""
-        control = as_control(self.request.control)
+        control = as_options(self.request.control, Control)
         brief = replace(control, max_iterations=min(control.max_iterations, _FIRST_ITERATIONS))
         try:
             fit = replace(self, request=replace(self.request, control=brief)).fit(r)

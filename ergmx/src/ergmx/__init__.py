@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from ergmx import datasets, formula, testing
     from ergmx_authoring.arguments import Categorical
     from ergmx_authoring.decorator import term
+    from ergmx_bayes.api import bergm, bgof
+    from ergmx_bayes.posterior import Posterior
     from ergmx_core.catalog import plugins, terms
     from ergmx_core.convert import as_network
     from ergmx_core.errors import (
@@ -62,12 +64,15 @@ __all__ = [
     "MissingExtraError",
     "Network",
     "PluginError",
+    "Posterior",
     "Progress",
     "Registry",
     "SpeedWarning",
     "TaperedFit",
     "anova",
     "as_network",
+    "bergm",
+    "bgof",
     "compare",
     "datasets",
     "describe",
@@ -95,11 +100,14 @@ _HOMES = {
     "Control": "ergmx_mle.control",
     "Fit": "ergmx_mle.fit",
     "Network": "ergmx_core.network",
+    "Posterior": "ergmx_bayes.posterior",
     "Progress": "ergmx_core.runner",
     "Registry": "ergmx_core.registry",
     "TaperedFit": "ergmx_tapered.result",
     "anova": "ergmx_diagnostics.comparison",
     "as_network": "ergmx_core.convert",
+    "bergm": "ergmx_bayes.api",
+    "bgof": "ergmx_bayes.api",
     "compare": "ergmx_diagnostics.comparison",
     "describe": "ergmx_diagnostics.description",
     "ergm": "ergmx_mle.api",

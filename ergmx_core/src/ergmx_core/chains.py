@@ -135,10 +135,9 @@ class Chains:
         plan = replace(plan, max_ties=self.max_ties)
         run = self._sampler.run
         if within_walls and (len(self.walls.statistic) or self.distribution.keep):
-            run = partial(_run_until_hits, self._sampler, self.walls)
+            run = partial(run_until_hits, self._sampler, self.walls)
         jobs = [partial(run, state, plan) for state in self.states]
-        threads = not any(term.holds_gil for term in self.model.live_terms)
-        self._runs = self.runner.run(jobs, len(jobs) * plan.steps, threads)
+        self._runs = self.runner.run(jobs, len(jobs) * plan.steps, not self.model.holds_gil)
         self.states = [run.state for run in self._runs]
         if any(len(state.ties) > self.max_ties for state in self.states):
             raise Runaway
@@ -219,7 +218,7 @@ class Chains:
             draws = self.extend(draws, min(max(shortfall, 1.3, _MIN_DRAWS / draws.length), 3))
 
 
-def _run_until_hits(
+def run_until_hits(
     sampler: Sampler, walls: Walls, state: ChainState, plan: Plan, tick: Tick
 ) -> Run:
     """Like `Sampler.run`, but go on until `plan.n_draws` of the records lie on the walls.

@@ -3,13 +3,16 @@
 import numbers
 import secrets
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import fields
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ergmx_core.arrays import Floats
-from ergmx_core.errors import ArgumentError, listing, suggestion
+from ergmx_core.errors import ArgumentError, ArgumentTypeError, listing, suggestion
+
+T = TypeVar("T")
 
 Seed = int | np.random.Generator | None
 
@@ -27,6 +30,19 @@ def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ArgumentError(f"{name}={value!r} is not known. {suggestion(str(value), choices)}")
     return value
+
+
+def as_options(control: Any, kind: type[T]) -> T:
+    """A fitter's dataclass of options, from itself, a dict of its fields, or None."""
+    if isinstance(control, kind):
+        return control
+    if not isinstance(control, Mapping | None):
+        raise ArgumentTypeError(f"control must be a {kind.__name__} or a dict of its fields.")
+    known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    for name in control or {}:
+        if name not in known:
+            raise ArgumentError(f"control has no setting '{name}'. {suggestion(str(name), known)}")
+    return kind(**(control or {}))
 
 
 def probability_level(level: Any) -> float:

@@ -92,6 +92,7 @@ class Term:
         maximum: Likewise from above.
         increasing: Whether adding a tie never lowers any of them.
         independent: Whether the change is the same whatever the other ties.
+        pairwise: Whether it depends on no other tie but the one in the opposite direction.
         classes: For an independent term, vertex labels such that the change depends only on the
             labels of the two ends. Neighbouring labels should mean similar changes.
         hints: What proposals should aim at: `CLOSURE`, `RECIPROCITY`.
@@ -118,6 +119,7 @@ class Term:
     offsets: Sequence[int] = ()
     source: str = ""
     reading: str = ""
+    pairwise: bool = False
     law: "Callable[[Model], Law] | None" = None
 
     @property

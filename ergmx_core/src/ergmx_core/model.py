@@ -160,6 +160,10 @@ class Model:
         """The terms that are not folded, whose kernels run at every step."""
         return [term for term, live in zip(self.terms, self._live, strict=True) if live]
 
+    @property
+    def holds_gil(self) -> bool:
+        return any(term.holds_gil for term in self.live_terms)
+
     @cached_property
     def live_statistics(self) -> Ints:
         return np.flatnonzero(self.statistics_of(self._live)).astype(np.int32)

@@ -39,8 +39,12 @@ class ChainState:
     def start(cls, model: Model, seed: np.random.SeedSequence, ties: Dyads | None = None) -> Self:
         """A chain with a stream of its own, at these ties or else at the observed ones."""
         ties = np.concatenate([model.network.ties, model.imputed]) if ties is None else ties
+        return cls.at(model, ties, ()).reseeded(seed)
+
+    @classmethod
+    def at(cls, model: Model, ties: Dyads, generator: tuple[int, ...]) -> Self:
         free = model.free_dyads.contains(ties)
-        return cls(np.concatenate([ties[~free], ties[free]]), int((~free).sum()), ()).reseeded(seed)
+        return cls(np.concatenate([ties[~free], ties[free]]), int((~free).sum()), generator)
 
     def reseeded(self, seed: np.random.SeedSequence) -> Self:
         return replace(

@@ -175,13 +175,14 @@ def draw_from_chains(
     if burnin is not None:
         chains.warm_up(burnin)
     if burnin is None or interval is None:
-        spacing = _choose_interval(chains)
+        spacing = choose_interval(chains)
         interval = interval or spacing
     chains.runner.begin("Simulating")
     return chains.run(math.ceil(nsim / len(chains.states)), interval, keep_networks)
 
 
-def _choose_interval(chains: Chains) -> int:
+def choose_interval(chains: Chains) -> int:
+    """Burn in, and find the steps between nearly independent draws."""
     _, settled = chains.settle(_PILOT_EFFECTIVE_SIZE, _PILOT_MAX_SWEEPS)
     if not settled:
         warn(

@@ -99,7 +99,7 @@ def dyadcov(net: Network, x: Pairs, attrname: Text | None = None) -> Term:
     if not net.directed:
         return Term([name], kernel, independent=True)
     names = [f"{name}.{state}" for state in ("mutual", "utri", "ltri")]
-    return Term(names, kernel, hints=[RECIPROCITY])
+    return Term(names, kernel, hints=[RECIPROCITY], pairwise=True)
 
 
 def indicator(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -146,7 +146,7 @@ def mutual(
         names = [f"mutual.{attr.name}"] if pooled else [f"{stem}.{x}" for x in chosen.labels]
         codes = chosen.codes
     kernel = partial(EndSlots, codes, codes, match=by is None, mutual=True, pooled=pooled)
-    return Term(names, kernel, minimum=0, increasing=True, hints=[RECIPROCITY])
+    return Term(names, kernel, minimum=0, increasing=True, hints=[RECIPROCITY], pairwise=True)
 
 
 @TERMS(DIRECTED)
@@ -168,4 +168,4 @@ def asymmetric(
         for both in (False, True)
     )
     term = linear(net, names, [ties, pairs], np.kron([1, -2], np.eye(len(names))))
-    return replace(term, minimum=0, hints=[RECIPROCITY])
+    return replace(term, minimum=0, hints=[RECIPROCITY], pairwise=True)

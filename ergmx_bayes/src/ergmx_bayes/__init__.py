@@ -1,0 +1,1 @@
+"""Bayesian ERGMs: priors, the fitters of posteriors, and their result."""
