@@ -10,6 +10,7 @@ import argparse
 from pathlib import Path
 
 import checking
+import classes
 import engines
 import extending
 import fits
@@ -25,6 +26,8 @@ SECTIONS = {
     "gof": checking.report,
     "tapered": tapering.report,
     "bayes": posteriors.report,
+    "ccm": classes.report,
+    "ccm-enumerable": classes.report_enumerable,
 }
 
 

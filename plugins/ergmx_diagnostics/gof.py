@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ergmx_core.arrays import Dyads
 from ergmx_core.checks import Seed, named_vector, resolve_seed, whole_number
 from ergmx_core.errors import ArgumentError
 from ergmx_core.formula.objects import Expression
@@ -16,7 +17,7 @@ from ergmx_core.runner import ProgressOption, Runner
 from ergmx_core.simulation import simulate_model
 from ergmx_diagnostics.fitted import FittedModel
 from ergmx_diagnostics.goodness import Check, Goodness
-from ergmx_diagnostics.measures import choose_measures
+from ergmx_diagnostics.measures import Measure, choose_measures
 
 _MAX_SIMULATIONS = 1_000_000
 
@@ -66,12 +67,7 @@ def gof(
         observed = [model.network.ties]
         if missing is not None:
             observed = draw(missing, nsim, runner, seed=np.random.default_rng(seed), **options)
-        checks = {}
-        for name, measure in measures.items():
-            runner.begin(f"Measuring {measure.title}")
-            table = measure.tabulate(observed + simulated, runner)
-            seen, drawn = table.iloc[: len(observed)], table.iloc[len(observed) :]
-            checks[name] = Check(measure.title, measure.unit, seen, drawn.reset_index(drop=True))
+        checks = check_networks(measures, observed, simulated, runner)
     if "model" in checks:
         series = checks["model"].simulated.to_numpy()
         if target is not None:
@@ -85,6 +81,18 @@ def gof(
     notes += _caveats(source, missing is not None, target is not None)
     size = nsim / float(autocorrelation_time(series[None]).max(initial=1))
     return Goodness(checks, nsim, size, seed, tuple(notes))
+
+
+def check_networks(
+    measures: Mapping[str, Measure], observed: list[Dyads], simulated: list[Dyads], runner: Runner
+) -> dict[str, Check]:
+    checks = {}
+    for name, measure in measures.items():
+        runner.begin(f"Measuring {measure.title}")
+        table = measure.tabulate(observed + simulated, runner)
+        seen, drawn = table.iloc[: len(observed)], table.iloc[len(observed) :]
+        checks[name] = Check(measure.title, measure.unit, seen, drawn.reset_index(drop=True))
+    return checks
 
 
 def _model_of(

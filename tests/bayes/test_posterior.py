@@ -142,7 +142,7 @@ def test_comparing_reporting_and_saving(flo, stars, tmp_path):
     with pytest.raises(ergmx.ArgumentError, match="no posterior"):
         ergmx.compare(plain, ergmx.ergm(flo, "edges"))
     assert len(stars.plot().axes) == 6
-    assert stars.to_arviz().posterior["kstar2"].sizes == {"chain": 8, "draw": len(stars.draws) // 8}
+    assert stars.to_arviz()["kstar2"].sizes == {"chain": 8, "draw": len(stars.draws) // 8}
     stars.save(tmp_path / "posterior")
     loaded = ergmx.load_fit(tmp_path / "posterior")
     assert str(loaded) == str(stars)

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from ergmx_authoring.decorator import term
     from ergmx_bayes.api import bergm, bgof
     from ergmx_bayes.posterior import Posterior
+    from ergmx_ccm.api import sample_ccm, sample_theoretical
+    from ergmx_ccm.empirical import ccm_target, density_posterior, sampled_density_posterior
+    from ergmx_ccm.result import CcmSample
     from ergmx_core.catalog import plugins, terms
     from ergmx_core.convert import as_network
     from ergmx_core.errors import (
@@ -51,6 +54,7 @@ __all__ = [
     "ArgumentError",
     "ArgumentTypeError",
     "Categorical",
+    "CcmSample",
     "CheckError",
     "Control",
     "DataError",
@@ -73,8 +77,10 @@ __all__ = [
     "as_network",
     "bergm",
     "bgof",
+    "ccm_target",
     "compare",
     "datasets",
+    "density_posterior",
     "describe",
     "ergm",
     "ergm_tapered",
@@ -84,6 +90,9 @@ __all__ = [
     "mixing_matrix",
     "plot_network",
     "plugins",
+    "sample_ccm",
+    "sample_theoretical",
+    "sampled_density_posterior",
     "san",
     "simulate",
     "summary_stats",
@@ -97,6 +106,7 @@ __all__ = [
 _HOMES = {
     **{name: "ergmx_core.errors" for name in __all__ if name.endswith(("Error", "Warning"))},
     "Categorical": "ergmx_authoring.arguments",
+    "CcmSample": "ergmx_ccm.result",
     "Control": "ergmx_mle.control",
     "Fit": "ergmx_mle.fit",
     "Network": "ergmx_core.network",
@@ -108,7 +118,9 @@ _HOMES = {
     "as_network": "ergmx_core.convert",
     "bergm": "ergmx_bayes.api",
     "bgof": "ergmx_bayes.api",
+    "ccm_target": "ergmx_ccm.empirical",
     "compare": "ergmx_diagnostics.comparison",
+    "density_posterior": "ergmx_ccm.empirical",
     "describe": "ergmx_diagnostics.description",
     "ergm": "ergmx_mle.api",
     "ergm_tapered": "ergmx_tapered.api",
@@ -117,6 +129,9 @@ _HOMES = {
     "mixing_matrix": "ergmx_diagnostics.description",
     "plot_network": "ergmx_diagnostics.plots.network",
     "plugins": "ergmx_core.catalog",
+    "sample_ccm": "ergmx_ccm.api",
+    "sample_theoretical": "ergmx_ccm.api",
+    "sampled_density_posterior": "ergmx_ccm.empirical",
     "san": "ergmx_mle.api",
     "simulate": "ergmx_core.simulation",
     "summary_stats": "ergmx_core.simulation",

@@ -187,9 +187,8 @@ class Posterior(FittedModel):
         return draw_predictive(model, thetas, nsim, runner, mixing_time=known, **options)
 
     def to_arviz(self) -> Any:
-        """The draws as the ``xarray.DataTree`` that ArviZ reads, with a variable per parameter."""
-        xarray = import_extra("xarray", "bayes")
+        """The draws as an ``xarray.Dataset``, which every version of ArviZ reads."""
+        import_extra("xarray", "bayes")
         draws = self.draws
         draws.columns = pd.Index([name.replace("/", "|") for name in distinct_names(self.names)])
-        posterior = draws.to_xarray().assign_attrs(inference_library="ergmx", method=self.method)
-        return xarray.DataTree.from_dict({"posterior": posterior})
+        return draws.to_xarray().assign_attrs(inference_library="ergmx", method=self.method)

@@ -46,12 +46,14 @@ class Draws:
         records: Indexed by chain, draw and statistic, with the number of ties as a last column.
         interval: Steps between draws.
         hit_rate: The share of the chains' states that were kept. See walls.py.
+        watch_ties: Whether the number of ties counts among the statistics that must mix.
     """
 
     records: Floats
     interval: int
     networks: list[Dyads]
     hit_rate: float = 1.0
+    watch_ties: bool = True
 
     @property
     def stats(self) -> Floats:
@@ -68,7 +70,7 @@ class Draws:
     @cached_property
     def time(self) -> float:
         """The autocorrelation time of the slowest statistic, in draws."""
-        return float(autocorrelation_time(self.records).max())
+        return float(autocorrelation_time(self.records if self.watch_ties else self.stats).max())
 
     @property
     def effective_size(self) -> float:
@@ -93,6 +95,7 @@ class Chains:
         self.proposal, self.min_interval = model.proposal, min_interval
         self.walls = Walls.of(model, np.zeros(len(model.names)))
         self.steps_per_effective_draw = 10.0 * self.sweep
+        self.watch_ties = True
         self._rounds = _FIRST_TUNING_ROUNDS
         self._runs: list[Run] = []
 
@@ -168,7 +171,9 @@ class Chains:
             for ties, kept in zip(run.networks, hit, strict=False)
             if kept
         ]
-        return Draws(records, interval, networks, float(np.concatenate(hits).mean()))
+        return Draws(
+            records, interval, networks, float(np.concatenate(hits).mean()), self.watch_ties
+        )
 
     def survey(self, n_moves: int) -> tuple[Floats, Floats]:
         """Moves proposed from the first chain's network. See `Sampler.survey`."""
@@ -182,7 +187,7 @@ class Chains:
         old = draws.records[:, (draws.length - 1) % thin :: thin]
         new = self.run(math.ceil(draws.length * (factor - 1) / thin), draws.interval * thin)
         hit_rate = factor / (1 / draws.hit_rate + (factor - 1) / new.hit_rate)
-        return Draws(np.concatenate([old, new.records], axis=1), new.interval, [], hit_rate)
+        return replace(new, records=np.concatenate([old, new.records], axis=1), hit_rate=hit_rate)
 
     def settle(
         self,

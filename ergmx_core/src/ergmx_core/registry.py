@@ -102,7 +102,8 @@ class Registry:
 
     def _collect(self, hook: str) -> list[Declaration]:
         found = []
-        for implementation in getattr(self.manager.hook, hook).get_hookimpls():
+        caller = getattr(self.manager.hook, hook, None)  # a plugin's own hook may have no users
+        for implementation in caller.get_hookimpls() if caller else ():
             plugin = implementation.plugin_name
             try:
                 items = [getattr(x, "declaration", x) for x in implementation.function() or ()]

@@ -1,0 +1,3 @@
+from ergmx_core.arrays import Dyads, Ints
+
+def wire(degree: Ints, block: Ints, ties: Ints, cells: Ints, seed: Ints) -> Dyads | None: ...
