@@ -13,7 +13,14 @@ foreach(flag -mpopcnt -finline-limit=1000 -fno-math-errno -fno-tree-vectorize -f
 endforeach()
 
 set(CORE "${CMAKE_SOURCE_DIR}/ergmx_core/src")
-set(DIRECTIVES "language_level=3,boundscheck=False,wraparound=False,initializedcheck=False,cdivision=True")
+option(ERGMX_CHECKED "Build with bounds checks and AddressSanitizer, as .ci/fuzz does" OFF)
+set(CHECKS False)
+if(ERGMX_CHECKED)
+  set(CHECKS True)
+  add_compile_options(-fsanitize=address -fno-omit-frame-pointer -g1 -O1)
+  add_link_options(-fsanitize=address)
+endif()
+set(DIRECTIVES "language_level=3,boundscheck=${CHECKS},wraparound=False,initializedcheck=${CHECKS},cdivision=True")
 
 # Builds every .pyx file under a package's folder as an extension module of that package.
 function(cython_package folder)

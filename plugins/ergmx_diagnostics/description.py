@@ -85,7 +85,7 @@ def describe(
     if net.second_mode is None and net.n > 2:
         triangles, two_paths = own_model(plain, "triangle + kstar(2)").statistics()
         facts |= {"triangles": int(triangles), "transitivity": _ratio(3 * triangles, two_paths)}
-    rows = [_attribute(values) for values in net.vertex_attrs.values()]
+    rows = [_attribute(net.attribute(name)) for name in net.vertex_attrs]
     columns = ["type", "distinct", "missing", "values"]
     notes = ["Missing dyads count as no tie, except in the density."] * bool(len(net.missing))
     attributes = pd.DataFrame(rows, list(net.vertex_attrs), columns)
@@ -115,7 +115,7 @@ def vertex_levels(network: Network, attribute: str, mode: int | None = None) -> 
             f"The network has no vertex attribute {attribute!r:.60}. "
             + suggestion(str(attribute), map(str, network.vertex_attrs))
         )
-    values = as_vector(network.vertex_attrs[attribute])
+    values = as_vector(network.attribute(attribute))
     gaps, read = pd.isna(values), network.mode(mode)
     levels = in_order(set(values[read & ~gaps].tolist()))
     codes = np.where(gaps, len(levels), pd.Index(levels).get_indexer(pd.Index(values)))

@@ -9,12 +9,12 @@ import numpy as np
 from ergmx_core.arrays import unique_dyads
 from ergmx_core.checks import Seed, resolve_seed
 from ergmx_core.convert import as_graph
-from ergmx_core.errors import warn
+from ergmx_core.errors import EstimationError, warn
 from ergmx_core.formula.objects import Expression
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import build_model
 from ergmx_core.registry import Registry, default_registry
-from ergmx_core.runner import ProgressOption, Runner
+from ergmx_core.runner import ProgressOption, Runner, TimeIsUp
 from ergmx_diagnostics.fitted import FittedModel
 from ergmx_mle.annealing import anneal
 from ergmx_mle.control import Control
@@ -45,6 +45,8 @@ def ergm(
     registry: Registry | None = None,
 ) -> Fit:
     """Fit an exponential-family random graph model.
+
+    Ctrl-C, or a `Control`'s time limit, gives an unfinished fit from which `init` resumes.
 
     Args:
         network: An igraph or NetworkX graph, or a matrix. See `as_network`, which also explains
@@ -80,12 +82,28 @@ def ergm(
     )
     with Runner(n_jobs, executor, progress) as runner:
         options = offset_coef, target_stats, init, eval_loglik, control
-        fit = fitter(FitRequest(model, runner, resolve_seed(seed), *options))
+        fit = _finish_or_stop(fitter, FitRequest(model, runner, resolve_seed(seed), *options))
     if isinstance(fit, FittedModel):
         unconverged = [] if fit.converged else [f"The fit did not converge: {fit.problem}."]
         for message in (*unconverged, *fit.alerts):
             warn(message)
     return cast(Fit, fit)
+
+
+def _finish_or_stop(fitter: Callable[[FitRequest], Any], request: FitRequest) -> Any:
+    runner = request.runner
+    try:
+        return fitter(request)
+    except KeyboardInterrupt:
+        if runner.unfinished is None:
+            raise
+        return runner.unfinished("it was interrupted")
+    except TimeIsUp:
+        if runner.unfinished is None:
+            raise EstimationError(
+                "The time limit passed before there was any estimate. Raise time_limit."
+            ) from None
+        return runner.unfinished("it reached its time limit")
 
 
 def san(

@@ -23,6 +23,7 @@ class Control:
         max_iterations: The most coefficients to try.
         max_sweeps: The most steps for one sample, as a multiple of the number of ties.
         min_interval: The fewest steps between draws. There is rarely a reason to raise it.
+        time_limit: Seconds on the clock, after which the fit is returned unfinished.
     """
 
     mcse: float = 0.05
@@ -31,11 +32,12 @@ class Control:
     max_iterations: int = 60
     max_sweeps: int = 2_000_000
     min_interval: int = 1
+    time_limit: float | None = None
 
     def __post_init__(self) -> None:
-        for name in ("mcse", "loglik_mcse"):
+        for name in ("mcse", "loglik_mcse", "time_limit"):
             value = getattr(self, name)
-            optional = value is None and name == "loglik_mcse"
+            optional = value is None and name != "mcse"
             if not (optional or (isinstance(value, numbers.Real) and float(value) > 0)):
                 raise ArgumentError(f"{name} must be a positive number, not {value!r}.")
         object.__setattr__(self, "n_chains", whole_number("n_chains", self.n_chains, 1, 1024))

@@ -36,19 +36,41 @@ from ergmx_mle.vetting import vetted, with_likelihood
 _FAIR_TRIAL = 20
 
 
-def fit_mle(request: FitRequest) -> Fit:
-    """Maximum likelihood: exact if the dyads are independent, and otherwise by Monte Carlo."""
-    return search_mle(request)[0]
+Dress = Callable[[Fit, Outcome | None], Fit]
 
 
-def search_mle(
-    request: FitRequest, covariance_of: CovarianceOf | None = None
-) -> tuple[Fit, Outcome | None]:
-    """`fit_mle`, and the Monte Carlo search behind it if there was one."""
+def fit_mle(
+    request: FitRequest,
+    covariance_of: CovarianceOf | None = None,
+    dress: Dress = lambda fit, _: fit,
+) -> Fit:
+    """Maximum likelihood: exact if the dyads are independent, and otherwise by Monte Carlo.
+
+    For a fitter that builds on this one, `dress` makes its own result of the fit and the search.
+    """
     problem, baseline = _begin(request)
     if problem.model.independent:
-        return _exact(problem, baseline), None
+        return dress(problem.restore(_exact(problem, baseline)), None)
+
+    def keep(theta: Floats) -> None:
+        problem.runner.unfinished = lambda why: dress(
+            problem.restore(_unfinished(problem, baseline, theta, why)), None
+        )
+
+    given = problem.init if isinstance(problem.init, np.ndarray) else baseline.estimate.theta
+    keep(np.where(baseline.estimate.free, given, baseline.estimate.theta))
+    fit, outcome = _by_monte_carlo(problem, baseline, covariance_of, keep)
+    return dress(problem.restore(fit), outcome)
+
+
+def _by_monte_carlo(
+    problem: Problem,
+    baseline: Baseline,
+    covariance_of: CovarianceOf | None,
+    keep: Callable[[Floats], None],
+) -> tuple[Fit, Outcome | None]:
     estimate, curvature = _start(problem, baseline)
+    keep(estimate.theta)
     sources = Sources.start(
         problem.model, problem.target, problem.stream(), problem.runner, problem.control
     )
@@ -61,8 +83,10 @@ def search_mle(
         curvature=curvature,
         control=problem.control,
         covariance_of=covariance_of,
+        on_step=keep,
     )
     outcome = _search_from(search, estimate, baseline, isinstance(problem.init, np.ndarray))
+    keep(outcome.theta)
     estimate.theta, (draws, *imputations) = outcome.theta, outcome.visit.draws
     n_ties = len(problem.model.network.ties)
     if not problem.model.has_free_toggles and any(
@@ -82,6 +106,13 @@ def search_mle(
         return replace(fit, alerts=(*fit.alerts, *[advice] * slow)), outcome
     fit = replace(fit, mixing_time=max(draws.time * draws.interval, sources.chains[0].sweep))
     return vetted(fit, problem, baseline, outcome), outcome
+
+
+def _unfinished(problem: Problem, baseline: Baseline, theta: Floats, why: str) -> Fit:
+    estimate = replace(baseline.estimate.copy(), theta=theta)
+    estimate.notes.append("The fit is unfinished. To go on from here, pass it as init=.")
+    unknown = np.full((estimate.free.sum(),) * 2, np.nan)
+    return replace(_result(problem, baseline, "MCMLE", estimate, unknown, np.nan), problem=why)
 
 
 def _search_from(
@@ -110,13 +141,14 @@ def fit_mple(request: FitRequest) -> Fit:
     _refuse_law(request.model)
     problem, baseline = _begin(request)
     if problem.model.independent:
-        return _exact(problem, baseline)
+        return problem.restore(_exact(problem, baseline))
     estimate, regression = baseline.estimate.copy(), pseudolikelihood(problem.model, problem.runner)
     maximum = regression.fit(estimate)
     estimate.notes.append(NAIVE_NOTE)
     fit = _regression(problem, baseline, "MPLE", estimate, maximum)
     nobs = regression.n_open(estimate.theta)
-    return replace(fit, nobs=nobs, pseudo_loglik=maximum.at.value, naive_errors=True)
+    fit = replace(fit, nobs=nobs, pseudo_loglik=maximum.at.value, naive_errors=True)
+    return problem.restore(fit)
 
 
 def fit_cd(request: FitRequest) -> Fit:
@@ -124,7 +156,7 @@ def fit_cd(request: FitRequest) -> Fit:
     _refuse_law(request.model)
     problem, baseline = _begin(request)
     if problem.model.independent:
-        return _exact(problem, baseline)
+        return problem.restore(_exact(problem, baseline))
     model, estimate, runner = problem.model, baseline.estimate.copy(), problem.runner
     regression = contrastive_divergence(model, baseline, problem.stream(), runner, effort=10)
     drop_constant(model, estimate, regression, baseline, problem.stream(), runner)
@@ -133,12 +165,14 @@ def fit_cd(request: FitRequest) -> Fit:
         'Contrastive divergence gives a rough estimate without standard errors. Use estimate="MLE".'
     )
     fit = _regression(problem, baseline, "CD", estimate, maximum)
+    fit = problem.restore(fit)
     return replace(fit, covariance=fit.covariance * np.nan, mc_variance=fit.mc_variance * np.nan)
 
 
 def _begin(request: FitRequest) -> tuple[Problem, Baseline]:
     """Check the request and fit the independent terms. Targets get a network that has them."""
-    problem = Problem.of(request)
+    problem = Problem.of(request).centred()
+    problem.runner.limit_time(problem.control.time_limit or math.inf)
     baseline = fit_baseline(problem.model, problem.estimate, problem.target, problem.runner)
     if problem.target is not None and not problem.model.independent:
         ties, _ = anneal(

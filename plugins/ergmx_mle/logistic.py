@@ -12,14 +12,15 @@ import numpy as np
 
 from ergmx_core.arrays import Floats, Mask
 from ergmx_core.errors import ArgumentError
-from ergmx_core.folding import log_odds
+from ergmx_core.folding import log_odds, probability
 from ergmx_core.model import Model
 from ergmx_mle.design import Design, Rows
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.newton import Local, Maximum, dependencies, in_parameters, maximize, slopes
+from ergmx_mle.separation import separating_direction
 
-# When Newton's method has converged, a row whose log odds still move is on its way to infinity.
-_STILL_MOVING = 0.05
+# Newton's method leaves far fewer surprises than this to be expected in a row that is separated.
+_CERTAIN = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +104,11 @@ class Logistic:
         """The number of dyads that the fit rests on."""
         return int(sum((p.rows.ties + p.rows.gaps) @ p.open for p in self._parts(theta)))
 
-    def gram(self, theta: Floats, step: Floats | None = None) -> Floats:
-        """The open rows' sums of squares and products, without the rows that `step` moves."""
+    def gram(self, theta: Floats, left_out: Callable[[_Part], Mask] | None = None) -> Floats:
+        """The open rows' sums of squares and products."""
         gram = np.zeros((len(theta), len(theta)))
         for part in self._parts(theta):
-            still = True if step is None else np.abs(part.slope @ step) < _STILL_MOVING
-            gram += part.gram(1.0 * (part.open & still))
+            gram += part.gram(1.0 * (part.open & ~left_out(part) if left_out else part.open))
         return gram
 
     def fit(self, estimate: Estimate, constrained: bool = False) -> Maximum:
@@ -117,7 +117,7 @@ class Logistic:
             pass
         self._drop(estimate, estimate.linear, constrained)
         found = self._maximize(estimate, estimate.free & estimate.linear)
-        if self._follow_to_infinity(estimate, found.step):
+        if self._follow_to_infinity(estimate):
             found = self._maximize(estimate, estimate.free & estimate.linear)
         if (estimate.free & ~estimate.linear).any():
             # A decay has an effect only once its term's coefficient has left 0.
@@ -159,14 +159,42 @@ class Logistic:
         estimate.fix_at_bound(highest & ~lowest, 1)
         return bool((lowest != highest).any())
 
-    def _follow_to_infinity(self, estimate: Estimate, step: Floats) -> bool:
-        """Handle a combination of statistics at its bound, which Newton's last step points along.
+    def _certain(self, part: _Part) -> Mask:
+        """The open rows whose outcomes the fit predicts beyond doubt."""
+        rows = part.rows
+        surprises = (rows.ties + rows.gaps) * probability(-np.abs(part.logit))
+        contrary = np.where(part.logit > 0, rows.gaps, rows.ties) * (self._shift is None)
+        return part.open & (surprises < _CERTAIN) & (contrary == 0)
+
+    def _separation(self, theta: Floats, among: Mask) -> Floats | None:
+        """A direction that makes some certain rows more so, and leaves all the others alone."""
+        loose = dependencies(self.gram(theta, self._certain), among)
+        if not loose:
+            return None
+        basis = -np.column_stack(list(loose.values()))
+        basis[list(loose), range(len(loose))] = 1
+        gram = self.gram(theta)
+        basis /= np.sqrt(np.einsum("ij,ik,kj->j", basis, gram, basis))
+        basis /= np.max([np.abs(x.slope @ basis).max(0, initial=0) for x in self._parts(theta)], 0)
+
+        def rows() -> Iterator[Floats]:
+            for part in self._parts(theta):
+                signed = np.sign(part.logit)[:, None] * (part.slope @ basis)
+                yield signed[self._certain(part)].round(9)
+
+        direction = separating_direction(rows, len(loose))
+        return None if direction is None else basis @ direction
+
+    def _follow_to_infinity(self, estimate: Estimate) -> bool:
+        """Handle a combination of statistics that is at its bound.
 
         The coefficients go far enough to decide the rows concerned. Those that the other rows
         cannot tell apart are then fixed, so that their estimable combinations are still fitted.
         """
         among = estimate.free & estimate.linear
-        loose = dependencies(self.gram(estimate.theta, step), among)
+        if (step := self._separation(estimate.theta, among)) is None:
+            return False
+        loose = dependencies(self.gram(estimate.theta, lambda x: abs(x.slope @ step) > 0.5), among)
         if not loose:
             return False
         estimate.theta += 15 * step
@@ -174,7 +202,8 @@ class Logistic:
         involved[list(loose)] = True
         estimate.free[list(loose)] = False
         direction = np.where(involved, step, 0) / np.abs(step[involved]).max()
-        direction[np.abs(direction) < 1e-14] = 0
+        sizes = np.abs(direction) * np.sqrt(self.gram(estimate.theta).diagonal())
+        direction[sizes < 1e-9 * sizes.max()] = 0
         for at in np.flatnonzero(involved).tolist():
             estimate.shown[at] = np.copysign(np.inf, step[at]) if direction[at] else np.nan
         estimate.alerts.append(

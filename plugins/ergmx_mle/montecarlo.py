@@ -73,6 +73,7 @@ class MonteCarloSearch:
         curvature: A rough information matrix at the observed network, such as the MPLE's.
         covariance_of: That of the free parameters, if it is not the inverse information.
         prior: Adds a log prior, so that the search is for the posterior's mode.
+        on_step: Told of each set of parameters that proves better than the last.
     """
 
     def __init__(
@@ -83,7 +84,9 @@ class MonteCarloSearch:
         control: Control,
         covariance_of: CovarianceOf | None = None,
         prior: Callable[[Local], Local] | None = None,
+        on_step: Callable[[Floats], None] = lambda _: None,
     ) -> None:
+        self._on_step = on_step
         self._start, self._estimate, self._curvature = sources, estimate, curvature
         self.reached_data, self._prior = False, prior
         self._control, self._covariance_of = control, covariance_of
@@ -117,6 +120,7 @@ class MonteCarloSearch:
         if self._best and not self._is_progress(self._best, visit):
             return self._retreat(theta, sources, visit.region.distance > _ASTRAY)
         self._best, self._last_step = visit, np.zeros(len(theta))
+        self._on_step(theta)
         noise = np.sqrt(visit.region.moving.sum() / (2 * visit.draws[0].effective_size))
         if visit.region.distance > _NEAR + min(noise, 2):
             self._size = _STEERING_SIZE

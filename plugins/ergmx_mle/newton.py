@@ -61,10 +61,7 @@ def in_parameters(
 
 @dataclass(frozen=True, eq=False)
 class Maximum:
-    """`step` is the last one taken. It stays large where the maximum lies at infinity."""
-
     at: Local
-    step: Floats
     converged: bool
 
 
@@ -109,10 +106,9 @@ def maximize(
 ) -> Maximum:
     """Newton's method over the free parameters, halving any step that does not climb."""
     here = objective(start)
-    step: Floats = np.zeros(len(start))
     for _ in range(max_iterations):
         moving = movable(here, free, parameters)
-        step = np.zeros(len(start))
+        step: Floats = np.zeros(len(start))
         step[moving] = inverse(block(here.curvature(moving), moving)) @ here.gradient[moving]
         promised = step[moving] @ here.gradient[moving]
         step = within_limits(here.theta, step, parameters)
@@ -125,8 +121,8 @@ def maximize(
             break
         here = trial
         if promised < _CONVERGED_GAIN or here.value > _UNBOUNDED:
-            return Maximum(here, step, bool(promised < _CONVERGED_GAIN))
-    return Maximum(here, step, False)
+            return Maximum(here, bool(promised < _CONVERGED_GAIN))
+    return Maximum(here, False)
 
 
 def dependencies(gram: Floats, candidates: Mask) -> dict[int, Floats]:

@@ -1,6 +1,6 @@
 """A request to fit, checked and turned into numbers."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from ergmx_core.errors import ArgumentError, DataError, FormulaError
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
+from ergmx_mle.centring import Centring
 from ergmx_mle.control import Control
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.fit import Fit
@@ -24,6 +25,7 @@ class Problem:
         estimate: With the offsets in place.
         target: Statistics to match instead of the network's. NaN for those of offsets.
         init: The name of a method, or parameters to start from.
+        centring: Set if `model`, `target` and `init` are in terms of centred covariates.
     """
 
     model: Model
@@ -35,6 +37,7 @@ class Problem:
     runner: Runner
     seed: int
     seeds: np.random.SeedSequence
+    centring: Centring | None = None
 
     @classmethod
     def of(cls, request: FitRequest) -> Self:
@@ -59,6 +62,18 @@ class Problem:
             request.seed,
             np.random.SeedSequence(request.seed),
         )
+
+    def centred(self) -> Self:
+        if (centring := Centring.of(self.model, self.target)) is None:
+            return self
+        init = centring.centred_theta(self.init) if isinstance(self.init, np.ndarray) else self.init
+        return replace(
+            self, model=centring.model, target=centring.target, init=init, centring=centring
+        )
+
+    def restore(self, fit: Fit) -> Fit:
+        """Undo `centred`."""
+        return fit if self.centring is None else self.centring.restore(fit)
 
     @property
     def settings(self) -> dict[str, Any]:

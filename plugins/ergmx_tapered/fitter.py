@@ -1,7 +1,8 @@
 """Fitting a tapered model with the ordinary Monte Carlo MLE."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
 from ergmx_mle.control import Control
 from ergmx_mle.fit import Fit
-from ergmx_mle.fitters import search_mle
+from ergmx_mle.fitters import fit_mle
+from ergmx_mle.montecarlo import Outcome
 from ergmx_mle.newton import Local, block, inverse, slopes
 from ergmx_mle.penalty import Bridge, Penalty
 from ergmx_mle.surface import Surface
@@ -98,8 +100,14 @@ class _Job:
             model=_tapered(plain, tau, self.centres, bridge),
             init=init or self.request.init,
         )
-        from_data = tapering.centers is None
-        fit, outcome = search_mle(request, _sandwich if from_data else None)
+        covariance_of = _sandwich if tapering.centers is None else None
+        return cast(
+            TaperedFit, fit_mle(request, covariance_of, partial(self._dress, r, tau, bridge))
+        )
+
+    def _dress(
+        self, r: float, tau: Floats, bridge: Bridge | None, fit: Fit, outcome: Outcome | None
+    ) -> TaperedFit:
         kurtosis, flatness = np.full((2, len(fit.theta)), np.nan)
         strength = np.nan
         if outcome is not None:
@@ -113,11 +121,11 @@ class _Job:
         plain_fields["method"] = "Tapered MCMLE"
         return TaperedFit(
             **plain_fields,
-            taper_names=taper.names_of(plain.terms),
+            taper_names=taper.names_of(self.request.model.terms),
             taus=tau,
             centres=self.centres,
-            centred_on_data=from_data,
-            r=r if tapering.by_r else None,
+            centred_on_data=self.tapering.centers is None,
+            r=r if self.tapering.by_r else None,
             kurtoses=kurtosis,
             flatnesses=flatness,
             strength=strength,

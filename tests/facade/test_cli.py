@@ -50,3 +50,48 @@ def test_terms_and_plugins(capsys):
     assert {"ergmx_terms", "ergmx_mle"} <= {
         row["plugin"] for row in json.loads(capsys.readouterr().out)
     }
+
+
+@pytest.fixture
+def files(tmp_path):
+    (tmp_path / "ties.csv").write_text("from;to\n=a;b\nb;c\nc;d\n")
+    (tmp_path / "nodes.csv").write_text("id\n=a\nb\nc\nd\ne\nf\n")
+    return [str(tmp_path / "ties.csv"), "--nodes", str(tmp_path / "nodes.csv")]
+
+
+def test_files_are_described_fitted_and_simulated(files, capsys):
+    def output(command, *arguments):
+        assert main([command, *files, "--undirected", *arguments]) == 0
+        return capsys.readouterr().out
+
+    assert json.loads(output("describe", "--json"))["isolates"] == 2
+    (edges,) = json.loads(output("fit", "edges", "--json"))["coefficients"]
+    assert edges["estimate"] == pytest.approx(-1.3863, abs=1e-4)
+    complete = ["edges + triangle", "--coef=Inf,0", "--nsim", "2"]
+    assert (
+        json.loads(output("simulate", *complete, "--json")) == [{"edges": 15, "triangle": 20}] * 2
+    )
+    lines = output("simulate", *complete, "--output", "ties").splitlines()
+    assert (len(lines), lines[1]) == (31, '1,"\'=a","b"')
+
+
+def test_errors_and_warnings_are_one_line_in_the_words_of_the_command_line(files, capsys):
+    for arguments, code, part in [
+        (["describe", *files], 1, "--directed or --undirected"),
+        (["describe", files[0], "--directed"], 0, "give them in --nodes"),
+        (["describe", "tise.csv"], 1, "no file or bundled data set 'tise.csv'"),
+        (["describe", "flomarriage", "--directed"], 1, "takes no options"),
+        (["fit", "faux.mesa.high", "edges + triangle", "--seed", "1"], 1, "degenerate"),
+    ]:
+        assert main(arguments) == code
+        (line,) = capsys.readouterr().err.splitlines()
+        assert part in line
+
+
+def test_an_unfinished_fit_has_its_own_exit_code_and_can_be_resumed(tmp_path):
+    fit, saved = (
+        ["fit", "flomarriage", "edges + triangle", "--seed", "1"],
+        str(tmp_path / "a.ergmx"),
+    )
+    assert main([*fit, "--time-limit", "1e-9", "--save", saved]) == 3
+    assert main([*fit, "--init", saved]) == 0

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from ergmx_core.runner import Progress
     from ergmx_core.simulation import simulate, summary_stats
     from ergmx_data.archive import load_fit
+    from ergmx_data.reading import read_network
     from ergmx_diagnostics.comparison import anova, compare
     from ergmx_diagnostics.description import describe, mixing_matrix, triad_census
     from ergmx_diagnostics.gof import gof
@@ -90,6 +91,7 @@ __all__ = [
     "mixing_matrix",
     "plot_network",
     "plugins",
+    "read_network",
     "sample_ccm",
     "sample_theoretical",
     "sampled_density_posterior",
@@ -129,6 +131,7 @@ _HOMES = {
     "mixing_matrix": "ergmx_diagnostics.description",
     "plot_network": "ergmx_diagnostics.plots.network",
     "plugins": "ergmx_core.catalog",
+    "read_network": "ergmx_data.reading",
     "sample_ccm": "ergmx_ccm.api",
     "sample_theoretical": "ergmx_ccm.api",
     "sampled_density_posterior": "ergmx_ccm.empirical",

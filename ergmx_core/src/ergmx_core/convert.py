@@ -246,16 +246,18 @@ def as_graph(network: Network, ties: Dyads) -> Any:
         graph.add_edges_from((ids[tail], ids[head]) for tail, head in ties.tolist())
         return graph
 
-    import igraph
-
     if network.ids is not None:
         vertex_attrs.setdefault("name", network.ids)
     if network.second_mode is not None:
         vertex_attrs.setdefault("type", network.second_mode.tolist())
-    return igraph.Graph(
-        network.n,
-        list(zip(*ties.T.tolist(), strict=True)),
-        directed=network.directed,
-        graph_attrs=dict(network.graph_attrs),
-        vertex_attrs={name: list(values) for name, values in vertex_attrs.items()},
+    attrs = {name: list(values) for name, values in vertex_attrs.items()}
+    return igraph_from(
+        network.n, ties, network.directed, graph_attrs=dict(network.graph_attrs), vertex_attrs=attrs
     )
+
+
+def igraph_from(n: int, ties: Dyads, directed: bool, **attrs: Any) -> Any:
+    import igraph
+
+    # An iterator of pairs is the quickest form that igraph takes, and makes no list of tuples.
+    return igraph.Graph(n, zip(*ties.T.tolist(), strict=True), directed=directed, **attrs)

@@ -97,6 +97,13 @@ class Network:
         """The same vertices with other ties, fully observed."""
         return replace(self, ties=ties, missing=ties[:0], tie_attrs={})
 
+    def attribute(self, name: str) -> Sequence[Any]:
+        """A vertex attribute's values, with None for blank text."""
+        values = self.vertex_attrs[name]
+        if str not in set(map(type, values)):
+            return values
+        return [None if isinstance(x, str) and not x.strip() else x for x in values]
+
     def mode(self, which: int | None) -> Mask:
         """The vertices of mode 1 or 2. All of them for None, or if there is one mode only."""
         if which is None or self.second_mode is None:

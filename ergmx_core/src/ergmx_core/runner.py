@@ -1,8 +1,10 @@
 """Running chains side by side, so that they can be watched and interrupted."""
 
+import math
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -34,6 +36,10 @@ class Progress:
 ProgressOption = bool | Callable[[Progress], None] | None
 
 
+class TimeIsUp(Exception):
+    """The runner's time limit has passed."""
+
+
 def _ignore(_: int) -> None:
     """The tick of a job that runs out of our reach."""
 
@@ -46,6 +52,9 @@ class Runner:
         executor: Runs the jobs instead, if given.
         progress: A function that receives `Progress` in the calling thread; True or False for a
             bar or none; by default a bar on long work in a terminal or notebook.
+
+    Attributes:
+        unfinished: Set by a fitter. Given the reason, it makes the result of stopping now.
     """
 
     def __init__(
@@ -64,6 +73,8 @@ class Runner:
         self._bar = _Bar(0 if progress else _SECONDS_BEFORE_BAR) if wants_bar else None
         self._listener = progress if callable(progress) else self._bar
         self._stop, self._lock = threading.Event(), threading.Lock()
+        self._deadline = math.inf
+        self.unfinished: Callable[[str], Any] | None = None
         self.begin("Sampling")
 
     def __enter__(self) -> Self:
@@ -77,6 +88,10 @@ class Runner:
 
     def begin(self, stage: str) -> None:
         self._stage, self._done, self._planned = stage, 0, 0
+
+    def limit_time(self, seconds: float) -> None:
+        """Raise `TimeIsUp` from any work after this long, or sooner if a limit is set already."""
+        self._deadline = min(self._deadline, time.monotonic() + seconds)
 
     def run(self, jobs: Sequence[Callable[[Tick], T]], steps: int, threads: bool = True) -> list[T]:
         """The jobs' results in order. `steps` is about how many they will take in all."""
@@ -115,6 +130,8 @@ class Runner:
         self._report()
 
     def _report(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise TimeIsUp
         if self._listener:
             self._listener(Progress(self._stage, self._done, max(self._done, self._planned)))
 

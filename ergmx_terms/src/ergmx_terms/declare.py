@@ -11,7 +11,7 @@ from ergmx_core.arrays import Floats, Ints
 from ergmx_core.errors import FormulaError
 from ergmx_core.formula.attributes import VertexValues
 from ergmx_core.formula.levels import Categories, Selection
-from ergmx_core.formula.values import as_integers
+from ergmx_core.formula.values import AsIs, ByFrequency, as_integers, as_vector, is_text
 from ergmx_core.interfaces import ALL_KINDS, Declaration
 from ergmx_core.network import Kind, Network
 
@@ -50,9 +50,18 @@ def choice(
 ) -> Selection | None:
     """``levels``, or else its older spellings ``keep`` and ``base``, or else the default."""
     if levels is None and base is not None:
+        if _is_by_value(base.value):
+            return replace(base, inverted=True)
         left_out = as_integers(0 if base.value is None else base.value)
         return replace(base, value=-left_out if left_out.any() else None)
     return levels or keep or default
+
+
+def _is_by_value(value: Any) -> bool:
+    if value is None or isinstance(value, ByFrequency):
+        return value is not None
+    vector = as_vector(value.value if isinstance(value, AsIs) else value)
+    return vector.ndim == 1 and (isinstance(value, AsIs) or is_text(vector))
 
 
 def groups(attr: VertexValues | None, levels: Selection | None) -> Categories | None:

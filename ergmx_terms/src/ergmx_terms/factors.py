@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ergmx_core.errors import FormulaError
-from ergmx_core.formula.arguments import Attribute, Flag, Levels
+from ergmx_core.errors import FormulaError, listing
+from ergmx_core.formula.arguments import Attribute, Flag, Levels, Text
 from ergmx_core.formula.levels import Categories, Selection
 from ergmx_core.interfaces import ALL_KINDS, RECIPROCITY, Term
 from ergmx_core.network import Network
@@ -29,6 +29,8 @@ from ergmx_terms.operators.wrapping import Renaming
 
 TERMS = Catalog()
 
+_BASE = "`base` chooses another reference level: by position, by name, or as ``LARGEST``."
+
 
 def count_ends(names: list[str], categories: Categories, side: int) -> Term:
     """Per level, the tails (OUT), heads (IN) or both ends of ties at vertices of that level."""
@@ -41,10 +43,16 @@ def _declare_factor(name: str, ends: str, side: int, mode: int | None = None) ->
     def factor(
         net: Network, attr: Attribute, base: Levels | None = None, levels: Levels | None = None
     ) -> Term:
-        chosen = attr.categories(mode).select(choice(levels, base=base, default=ALL_BUT_FIRST))
-        return count_ends([f"{name}.{attr.name}.{label}" for label in chosen.labels], chosen, side)
+        found = attr.categories(mode)
+        chosen = found.select(choice(levels, base=base, default=ALL_BUT_FIRST))
+        term = count_ends([f"{name}.{attr.name}.{label}" for label in chosen.labels], chosen, side)
+        kept = set(chosen.labels)
+        reference = listing(label for label in found.labels if label not in kept)
+        return replace(term, reading=reference and f"the reference is {attr.name} {reference}.")
 
-    factor.__doc__ = f"For each level but the first, the number of {ends} at that level."
+    factor.__doc__ = (
+        f"For each level but the first, the number of {ends} at that level.\n\n" + _BASE
+    )
     kinds = BIPARTITE if mode else ALL_KINDS if side == BOTH else DIRECTED
     TERMS(kinds, name=name, family="factor")(factor)
 
@@ -114,9 +122,15 @@ def nodematch(
     diff: Flag = False,
     keep: Levels | None = None,
     levels: Levels | None = None,
+    missing: Text | None = None,
 ) -> Term:
-    """The number of ties whose ends have the same level; with `diff`, for each level."""
-    chosen = attr.categories().select(choice(levels, keep=keep))
+    """The number of ties whose ends have the same level; with `diff`, for each level.
+
+    Gaps are refused, unless `missing` says that they ``"never"`` match, or are a ``"level"``.
+    """
+    if missing not in (None, "never", "level"):
+        raise FormulaError(f'missing must be "never" or "level", not "{missing}".')
+    chosen = attr.categories(missing=missing).select(choice(levels, keep=keep))
     name = f"nodematch.{attr.name}"
     names = [f"{name}.{label}" for label in chosen.labels] if diff else [name]
     kernel = partial(EndSlots, chosen.codes, chosen.codes, match=True, pooled=not diff)

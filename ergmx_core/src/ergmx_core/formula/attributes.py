@@ -1,6 +1,7 @@
 """Vertex attributes as terms ask for them: by name, by several names, or as an expression."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -30,6 +31,11 @@ from ergmx_core.formula.values import (
 )
 from ergmx_core.network import Network
 
+_GAP_ADVICE = (
+    ' In nodematch, missing="never" lets a gap match nothing, and missing="level" makes gaps a '
+    'group. In any term, ~ifelse(is.na({0}), "none", {0}) gives them a level.'
+)
+
 
 @dataclass(frozen=True, eq=False)
 class VertexValues:
@@ -55,30 +61,41 @@ class VertexValues:
             self._refuse_gaps(name, ~(np.abs(matrix[:, at]) < 1e100), "missing or infinite")
         return matrix
 
-    def categories(self, mode: int | None = None) -> Categories:
-        """Every level that occurs, in R's order. With a `mode`, among its vertices only."""
+    def categories(self, mode: int | None = None, missing: str | None = None) -> Categories:
+        """Every level that occurs, in R's order. With a `mode`, among its vertices only.
+
+        With `missing`, gaps get no level (``"never"``) or a last one of their own (``"level"``).
+        """
         read = self.network.mode(mode)
+        gaps = np.any([pd.isna(column) for column in self.columns], axis=0) & read
         for name, column in zip(self.names, self.columns, strict=True):
-            self._refuse_gaps(name, pd.isna(column) & read, "missing")
+            if missing is None:
+                self._refuse_gaps(name, pd.isna(column) & read, "missing", _GAP_ADVICE.format(name))
+        read = read & ~gaps
         values = as_vector(self.columns[0][read])
         if len(self.columns) > 1:
             cells = as_text(combine(*(column[read] for column in self.columns)))
             values = as_vector([".".join(row) for row in cells.reshape(len(self.columns), -1).T])
         present = Counter(values.tolist())
-        levels = [level for level in self.declared_order or in_order(present) if level in present]
+        ordered = dict.fromkeys([*(self.declared_order or ()), *in_order(present)])
+        levels = [level for level in ordered if level in present]
         found = LevelSet(self.name, tuple(levels), tuple(present[level] for level in levels))
         used = self.coding.settle(found)
         codes = np.full(self.network.n, -1, np.int32)
         position = {level: at for at, level in enumerate(used.levels)}
         codes[read] = [position[value] for value in values.tolist()]
-        return Categories(self.name, used.levels, codes, np.array(used.frequencies, int))
+        if missing != "level" or not gaps.any():
+            return Categories(self.name, used.levels, codes, np.array(used.frequencies, int))
+        codes[gaps] = len(used.levels)
+        sizes = np.append(used.frequencies, gaps.sum()).astype(int)
+        return Categories(self.name, (*used.levels, "(missing)"), codes, sizes)
 
-    def _refuse_gaps(self, name: str, gaps: Mask, problem: str) -> None:
+    def _refuse_gaps(self, name: str, gaps: Mask, problem: str, advice: str = "") -> None:
         if gaps.any():
             raise DataError(
                 f"'{name}' is {problem} for {gaps.sum()} of the vertices: "
                 f"{self.network.name_vertices(np.flatnonzero(gaps))}. Fill in the values, give "
-                "those vertices a level of their own, or remove them from the network."
+                "those vertices a level of their own, or remove them from the network." + advice
             )
 
 
@@ -108,15 +125,17 @@ def _resolve(spec: Any, scope: Scope, text: str) -> VertexValues:
         return _columns(network, text, vector)
     if not is_text(vector):
         raise FormulaError("expected the name of a vertex attribute in quotes, or an ~expression.")
-    return VertexValues(network, tuple(vector), tuple(_stored(network, name) for name in vector))
+    return _stored(network, *vector)
 
 
 def read_expression(node: Node, scope: Scope) -> VertexValues:
     """Evaluate an expression in which the vertex attributes are variables."""
     network = scope.network
-    variables = scope.with_variables(network.vertex_attrs)
+    variables = scope.with_variables(
+        {name: network.attribute(name) for name in network.vertex_attrs}
+    )
     if isinstance(node, Name) and node.name not in scope.data:
-        return VertexValues(network, (node.name,), (_stored(network, node.name),))
+        return _stored(network, node.name)
     result = evaluate(node, variables)
     values = _columns(
         network, deparse(node), as_vector(result.value if isinstance(result, AsIs) else result)
@@ -126,14 +145,22 @@ def read_expression(node: Node, scope: Scope) -> VertexValues:
     return values
 
 
-def _stored(network: Network, name: str) -> Vector:
+def _stored(network: Network, *names: str) -> VertexValues:
+    """The graph attribute ``levels`` may declare the order of an attribute's levels."""
+    orders = network.graph_attrs.get("levels")
+    order = orders.get(names[0]) if isinstance(orders, Mapping) and len(names) == 1 else None
+    columns = tuple(_stored_column(network, name) for name in names)
+    return VertexValues(network, names, columns, None if order is None else tuple(order))
+
+
+def _stored_column(network: Network, name: str) -> Vector:
     if name not in network.vertex_attrs:
         raise FormulaError(
             f"the network has no vertex attribute '{name}'. "
             + suggestion(str(name), map(str, network.vertex_attrs))
         )
     with blame(f"'{name}'"):
-        return _columns(network, name, as_vector(network.vertex_attrs[name])).columns[0]
+        return _columns(network, name, as_vector(network.attribute(name))).columns[0]
 
 
 def _columns(network: Network, name: str, values: Vector) -> VertexValues:

@@ -25,11 +25,15 @@ from ergmx_core.formula.values import (
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The value of an argument such as ``levels``, which chooses some levels and orders them."""
+    """The value of an argument such as ``levels``, which chooses some levels and orders them.
+
+    If `inverted`, it chooses all the others.
+    """
 
     value: Any
     argument: str = "levels"
     scope: Scope | None = None
+    inverted: bool = False
 
     def choose(self, levels: Sequence[Any], counts: Ints | None = None) -> list[Any]:
         """The chosen levels. One given by value need not be among `levels`."""
@@ -37,6 +41,9 @@ class Selection:
             chosen = self._choose(self.value, levels, counts)
             if len(set(chosen)) < len(chosen):
                 raise FormulaError("a level is chosen twice.")
+            if self.inverted:
+                left_out = set(chosen)
+                return [level for level in levels if level not in left_out]
             return chosen
 
     def _choose(self, value: Any, levels: Sequence[Any], counts: Ints | None) -> list[Any]:
