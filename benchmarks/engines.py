@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,20 +29,23 @@ class Engine:
         kept = self.archive / f"{key}.json" if self.archive else None
         if kept and kept.exists():
             return json.loads(kept.read_text())
-        result = self._measure(text)
+        result = self._measure(text, job.get("time_limit", 0))
         if kept:
             kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_text(json.dumps(result))
         return result
 
-    def _measure(self, job_text):
+    def _measure(self, job_text, seconds):
         with tempfile.TemporaryDirectory() as folder:
             job, result = Path(folder, "job.json"), Path(folder, "result.json")
             job.write_text(job_text)
             process = subprocess.Popen(
                 [*self.command, job, result], env=os.environ | ONE_THREAD, cwd=folder
             )
+            timer = threading.Timer(seconds or threading.TIMEOUT_MAX, process.kill)
+            timer.start()
             _, status, usage = os.wait4(process.pid, 0)
+            timer.cancel()
             if status:
                 return {"error": f"the process ended with status {status}"}
             unit = 1 if sys.platform == "darwin" else 1024

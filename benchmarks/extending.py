@@ -41,7 +41,7 @@ def report_python_terms(rivals, options):
     print(f"\nPython terms, per step\n{pd.DataFrame(rows).T.round(2).to_string()}", flush=True)
 
 
-def report_import(_):
+def report_import(*_):
     script = "import time; import ergmx; print(time.process_time())"
     seconds = [float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)]
     print(f"\nStarting Python and importing ergmx: {np.median(seconds):.3f} CPU seconds")

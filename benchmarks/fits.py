@@ -93,6 +93,5 @@ def report(names, rivals, options):
             ratios[name]["effective samples"] = rates.pop("ours") / np.nanmax(list(rates.values()))
         print(f"\n{name}: {model['formula']}\n{table.round(3).to_string(na_rep='')}", flush=True)
     summary = pd.DataFrame(ratios).T
-    main_models = summary[summary.index.isin(UNCONSTRAINED)]
-    summary.loc["geometric mean, unconstrained"] = np.exp(np.log(main_models).mean())
+    summary.loc["geometric mean"] = np.exp(np.log(summary).mean())
     print(f"\nTimes faster than the faster rival\n{summary.round(1).to_string(na_rep='')}")

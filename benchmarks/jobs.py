@@ -5,11 +5,23 @@ import random
 from itertools import combinations
 from pathlib import Path
 
+from networks import INVENTED
+
 ROOT = Path(__file__).parent.parent
 MODELS = {
     model["id"]: model for model in json.loads((ROOT / "tests/reference/fits.json").read_text())
 }
 MODELS["mesa-missing"] = MODELS["mesa"] | {"id": "mesa-missing", "missing_share": 0.1}
+_GWESP = "gwesp(0.25, fixed=TRUE)"
+# Models that no tuning has seen.
+FRESH = {
+    "desert": ("faux.desert.high", f"edges + mutual + absdiff('grade') + nodematch('sex') + {_GWESP}"),
+    "directed": ("directed", f"edges + mutual + nodematch('group') + gwidegree(0.5, fixed=TRUE) + {_GWESP}"),
+    "covariate": ("covariate", f"edges + nodecov('x') + absdiff('x') + nodematch('group') + {_GWESP}"),
+    "groups": ("groups", f"edges + nodemix('group') + {_GWESP}"),
+    "two-mode": ("two-mode", "edges + b1cov('x') + b1nodematch('group') + gwb1degree(0.5, fixed=TRUE)"),
+}
+MODELS |= {key: {"network": name, "formula": text} for key, (name, text) in FRESH.items()}
 
 SAMPLE_SIZE = 10_000
 STEPS_PER_TIE_BETWEEN_DRAWS = 5
@@ -22,6 +34,8 @@ def find_network(name, data=None):
 
 
 def load_network(model, data=None):
+    if model["network"] in INVENTED:
+        return INVENTED[model["network"]]()
     network = json.loads(find_network(model["network"], data).read_text())
     if "missing_share" in model:
         dyads = list(combinations(range(network["n"]), 2))

@@ -9,6 +9,7 @@ installed on first use, which needs micromamba. docs/performance.md explains the
 import argparse
 from pathlib import Path
 
+import calls
 import checking
 import classes
 import engines
@@ -23,6 +24,7 @@ SECTIONS = {
     "python-terms": extending.report_python_terms,
     "import": extending.report_import,
     "kernels": kernels.report,
+    "calls": calls.report,
     "gof": checking.report,
     "tapered": tapering.report,
     "bayes": posteriors.report,
@@ -33,7 +35,7 @@ SECTIONS = {
 
 def parse_options():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    everything = [*fits.UNCONSTRAINED, *fits.OTHER_SPACES, *SECTIONS]
+    everything = [*fits.UNCONSTRAINED, *fits.OTHER_SPACES, *jobs.FRESH, *SECTIONS]
     parser.add_argument("names", nargs="*", default=everything)
     parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--rival-seeds", type=int, default=3)

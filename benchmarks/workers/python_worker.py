@@ -5,7 +5,6 @@ here, so one worker serves both. The interpreter that runs it decides which is m
 """
 
 import json
-import signal
 import sys
 import time
 from pathlib import Path
@@ -14,6 +13,7 @@ import igraph
 import numpy as np
 
 import ergmx
+import python_calls
 
 IS_OURS = hasattr(ergmx, "Registry")
 
@@ -75,6 +75,13 @@ def posterior(graph, job):
     }
 
 
+def call(graph, job):
+    work = python_calls.prepare(graph, job)
+    start = time.process_time()
+    work()
+    return {"task_seconds": time.process_time() - start}
+
+
 def main(job_path, result_path):
     job = json.loads(Path(job_path).read_text())
     job["options"] |= {"seed": job["seed"], "constraints": job["constraints"]}
@@ -89,8 +96,7 @@ def main(job_path, result_path):
     start = time.process_time()
     ergmx.summary_stats(graph, job["formula"] if job.get("python_terms") else "edges")
     compile_seconds = time.process_time() - start
-    signal.alarm(job.get("time_limit", 0))
-    task = {"fit": fit, "sample": sample, "gof": gof, "posterior": posterior}[job["task"]]
+    task = {"fit": fit, "sample": sample, "gof": gof, "posterior": posterior, "call": call}[job["task"]]
     start = time.process_time()
     try:
         result = task(graph, job)

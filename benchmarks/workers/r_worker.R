@@ -34,7 +34,31 @@ goodness <- function() {
   list(draws = draws, task_seconds = clock[["user.self"]] + clock[["sys.self"]])
 }
 
-task <- list(fit = fit, sample = sample, gof = goodness)[[job$task]]
+call <- function() {
+  independent <- as.formula(paste("net ~", job$independent))
+  spacing <- list(MCMC.burnin = 10 * job$interval, MCMC.interval = job$interval)
+  draw <- function(output) {
+    simulate(model, coef = job$coef, nsim = 100, output = output,
+             control = do.call(control.simulate.formula, spacing))
+  }
+  fitted <- switch(job$call, predict = ergm(model, estimate = "MPLE"), gof = ergm(independent))
+  empty <- net
+  delete.edges(empty, valid.eids(empty))
+  clock <- system.time(gcFirst = FALSE, switch(job$call,
+    "statistics" = summary(model),
+    "exact fit" = ergm(independent),
+    "MPLE" = ergm(model, estimate = "MPLE"),
+    "CD" = ergm(model, estimate = "CD", eval.loglik = FALSE),
+    "simulate statistics" = draw("stats"),
+    "simulate graphs" = draw("network"),
+    "gof" = gof(fitted, control = do.call(control.gof.ergm, spacing)),
+    "predict" = predict(fitted),
+    "annealing" = san(as.formula(paste("empty ~", job$formula)), target.stats = job$targets),
+    stop("ergm has no counterpart")))
+  list(task_seconds = clock[["user.self"]] + clock[["sys.self"]])
+}
+
+task <- list(fit = fit, sample = sample, gof = goodness, call = call)[[job$task]]
 clock <- system.time(
   result <- tryCatch(suppressWarnings(suppressMessages(task())),
                      error = function(problem) list(error = conditionMessage(problem))),
