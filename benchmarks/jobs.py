@@ -15,11 +15,23 @@ MODELS["mesa-missing"] = MODELS["mesa"] | {"id": "mesa-missing", "missing_share"
 _GWESP = "gwesp(0.25, fixed=TRUE)"
 # Models that no tuning has seen.
 FRESH = {
-    "desert": ("faux.desert.high", f"edges + mutual + absdiff('grade') + nodematch('sex') + {_GWESP}"),
-    "directed": ("directed", f"edges + mutual + nodematch('group') + gwidegree(0.5, fixed=TRUE) + {_GWESP}"),
-    "covariate": ("covariate", f"edges + nodecov('x') + absdiff('x') + nodematch('group') + {_GWESP}"),
+    "desert": (
+        "faux.desert.high",
+        f"edges + mutual + absdiff('grade') + nodematch('sex') + {_GWESP}",
+    ),
+    "directed": (
+        "directed",
+        f"edges + mutual + nodematch('group') + gwidegree(0.5, fixed=TRUE) + {_GWESP}",
+    ),
+    "covariate": (
+        "covariate",
+        f"edges + nodecov('x') + absdiff('x') + nodematch('group') + {_GWESP}",
+    ),
     "groups": ("groups", f"edges + nodemix('group') + {_GWESP}"),
-    "two-mode": ("two-mode", "edges + b1cov('x') + b1nodematch('group') + gwb1degree(0.5, fixed=TRUE)"),
+    "two-mode": (
+        "two-mode",
+        "edges + b1cov('x') + b1nodematch('group') + gwb1degree(0.5, fixed=TRUE)",
+    ),
 }
 MODELS |= {key: {"network": name, "formula": text} for key, (name, text) in FRESH.items()}
 

@@ -26,7 +26,9 @@ def clustered(n, mean_degree, groups=5, directed=False, hubs=False):
     activity = rng.pareto(1.5, n) + 1 if hubs else np.ones(n)
     count = n * mean_degree // (1 if directed else 2)
     tails, heads = rng.choice(n, (2, 30 * count), p=activity / activity.sum())
-    appeal = np.where(group[tails] == group[heads], 1, 0.25) * np.exp(-0.5 * abs(x[tails] - x[heads]))
+    appeal = np.where(group[tails] == group[heads], 1, 0.25) * np.exp(
+        -0.5 * abs(x[tails] - x[heads])
+    )
     ties = np.stack([tails, heads], axis=1)[rng.random(len(tails)) < appeal][: int(0.85 * count)]
     ties, partners = ties.tolist(), [[] for _ in range(n)]
     for tail, head in ties:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import igraph
 import numpy as np
+import python_calls
 
 import ergmx
-import python_calls
 
 IS_OURS = hasattr(ergmx, "Registry")
 
@@ -96,7 +96,9 @@ def main(job_path, result_path):
     start = time.process_time()
     ergmx.summary_stats(graph, job["formula"] if job.get("python_terms") else "edges")
     compile_seconds = time.process_time() - start
-    task = {"fit": fit, "sample": sample, "gof": gof, "posterior": posterior, "call": call}[job["task"]]
+    task = {"fit": fit, "sample": sample, "gof": gof, "posterior": posterior, "call": call}[
+        job["task"]
+    ]
     start = time.process_time()
     try:
         result = task(graph, job)

@@ -14,8 +14,10 @@ from ergmx_core.runner import Runner
 from ergmx_mle.penalty import Penalty
 
 # In squared units, where a statistic's unit is the typical change that a move makes in it.
-_TEMPERATURES = np.geomspace(30, 0.01, 20)
-_SWEEPS, _MIN_STEPS = 30, 20_000
+_HOT, _COLD = 30, 0.01
+# Stages, and the sweeps and least steps of each. The slow schedule is for when the quick one
+# misses.
+_SCHEDULES = [(8, 6, 6_000), (20, 30, 20_000)]
 _DRAWS = 25
 _SURVEY_MOVES = 2000
 
@@ -41,17 +43,20 @@ def anneal(
     def distance(candidate: tuple[Floats, Dyads]) -> float:
         return np.nansum(((candidate[0] - target) / unit) ** 2)
 
-    for temperature in _TEMPERATURES:
-        unit = _typical_changes(chains, unit)
-        weight = ~np.isnan(target) / (unit**2 * temperature)
-        chains.aim(model, replace(Penalty(centre, weight).distribution(eta + push), slope=eta))
-        draws = _stage(chains)
-        found.append(min(zip(draws.stats[0], draws.networks, strict=True), key=distance))
-        if distance(found[-1]) < 1e-12:
+    for stages, sweeps, least in _SCHEDULES:
+        for temperature in np.geomspace(_HOT, _COLD, stages):
+            unit = _typical_changes(chains, unit)
+            weight = ~np.isnan(target) / (unit**2 * temperature)
+            chains.aim(model, replace(Penalty(centre, weight).distribution(eta + push), slope=eta))
+            draws = _stage(chains, max(sweeps * chains.sweep, least))
+            found.append(min(zip(draws.stats[0], draws.networks, strict=True), key=distance))
+            if distance(found[-1]) < 1e-12:
+                break
+            # What the penalty had to supply moves into the coefficients, as a Lagrange multiplier.
+            push -= weight * (draws.stats[0].mean(axis=0) - centre)
+        stats, ties = min(found, key=distance)
+        if not (np.abs(stats - target) >= np.minimum(0.75 * unit, 1)).any():
             break
-        # What the penalty had to supply moves into the coefficients, as with a Lagrange multiplier.
-        push -= weight * (draws.stats[0].mean(axis=0) - centre)
-    stats, ties = min(found, key=distance)
     return ties, _missed(model, stats, target, unit)
 
 
@@ -61,8 +66,7 @@ def _typical_changes(chains: Chains, default: Floats) -> Floats:
     return np.where(seen > 0, changes.sum(axis=0) / np.maximum(seen, 1), default)
 
 
-def _stage(chains: Chains) -> Draws:
-    steps = max(_SWEEPS * chains.sweep, _MIN_STEPS)
+def _stage(chains: Chains, steps: int) -> Draws:
     try:
         chains.warm_up(steps // 2)
         return chains.run(_DRAWS, steps // (2 * _DRAWS), keep_networks=True)

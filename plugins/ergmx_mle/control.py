@@ -18,7 +18,8 @@ class Control:
     Attributes:
         mcse: The largest Monte Carlo error of any coefficient, in its standard errors.
         loglik_mcse: The largest Monte Carlo error of the log-likelihood. By default 0.2, or on
-            large networks 1.2% of the log-likelihood ratio's own sampling deviation.
+            large networks 1.2% of the log-likelihood ratio's own sampling deviation, or what can be
+            reached in less time than a long fit took.
         n_chains: The number of chains. It changes the random numbers, unlike ``n_jobs``.
         max_iterations: The most coefficients to try.
         max_sweeps: The most steps for one sample, as a multiple of the number of ties.

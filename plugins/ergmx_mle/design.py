@@ -2,20 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ergmx_core.arrays import Floats, Ints, Mask
+from ergmx_core.arrays import Floats, Ints
 from ergmx_core.counting import chunk_length, track
+from ergmx_core.interfaces import ShortRange
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
+from ergmx_mle.coverage import Coverage
 
-_MAX_DENSE_ENTRIES = 2**21
+# Beyond the first of these, far pairs are counted if they can be. Beyond the second, sampled.
+FEW_DYADS, MAX_DYADS = 20_000, 250_000_000
+_PILOT_DYADS, _PILOT_DYADS_PER_TIE = 10_000, 5
+_BATCH = 2**15  # its arrays stay in the processor's cache
+_MAX_DENSE_ENTRIES, _MAX_DENSE_COLUMNS = 2**21, 30
 # A larger design is computed again on each pass, so that memory does not grow with the dyads.
-_MAX_KEPT_ENTRIES = 2**23
+_MAX_KEPT_ENTRIES = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +45,64 @@ Design = Iterable[Rows]
 
 
 class DyadDesign:
-    """Every observed free dyad, given all the others. Missing dyads are held empty."""
+    """Every observed free dyad, given all the others. Missing dyads are held empty.
 
-    def __init__(self, model: Model, runner: Runner) -> None:
-        self._model, self._runner = model, runner
+    With a `sample` size, only about that many of the dyads without a tie are looked at.
+    """
+
+    def __init__(self, model: Model, runner: Runner, sample: float = np.inf) -> None:
+        self._model, self._runner, self._sample = model, runner, sample
         self._space = model.folding.space.without(model.network.missing)
         self._kept: list[Rows] | None = None if model.live_terms else [self._cell_counts()]
+
+    @cached_property
+    def _coverage(self) -> Coverage:
+        model, space = self._model, self._space
+        kernels = [t.kernel for t in model.live_terms if isinstance(t.kernel, ShortRange)]
+        by_kind = len(kernels) == len(model.live_terms) and len(space) > FEW_DYADS
+        if by_kind and (found := Coverage.by_kind(space, model.network, kernels)) is not None:
+            return found
+        size = min(self._sample, np.inf if len(space) <= MAX_DYADS else MAX_DYADS / 2)
+        if size >= len(space):
+            return Coverage.whole(space)
+        return Coverage.sample(space, model.network, size, 1 if model.independent else 2)
+
+    @property
+    def pilot_size(self) -> float | None:
+        """That of a sample which gives nearly the same fit, if this design is far larger."""
+        size = _PILOT_DYADS + _PILOT_DYADS_PER_TIE * len(self._model.network.ties)
+        if not self._model.live_terms or len(self._space) < 4 * size or self._coverage.kinds:
+            return None
+        return size
+
+    @property
+    def notes(self) -> list[str]:
+        """Declares any sampling."""
+        if not self._model.live_terms or self._coverage.stride == 1:
+            return []
+        error = np.sqrt(len(self._model.network.ties) * self._coverage.stride / len(self._space))
+        note = (
+            f"The network has {len(self._space):,} dyads, so sums over them use all the ties and a "
+            f"weighted sample of one in {self._coverage.stride:.3g} of the others. That adds an "
+            f"error of roughly {error:.1g} standard errors."
+        )
+        return [note]
 
     def __iter__(self) -> Iterator[Rows]:
         if self._kept is not None:
             yield from self._kept
             return
+        # Unless the rows are sure to fit, they are kept only if grouping leaves very few.
+        width = len(self._model.names) + 2
+        room = _MAX_KEPT_ENTRIES / (1 if len(self._coverage) * width <= _MAX_KEPT_ENTRIES else 4)
         kept: list[Rows] = []
-        size = 0
         for rows in self._stream():
-            size += rows.changes.size + 2 * len(rows.ties)
-            kept = [*kept, rows] if size <= _MAX_KEPT_ENTRIES else []
+            room -= rows.changes.size + 2 * len(rows.ties)
+            kept.append(rows)
+            if room < 0:
+                kept.clear()
             yield rows
-        if size <= _MAX_KEPT_ENTRIES:
+        if room >= 0:
             self._kept = _merged(kept)
 
     def _cell_counts(self) -> Rows:
@@ -69,43 +116,62 @@ class DyadDesign:
         )
 
     def _stream(self) -> Iterator[Rows]:
-        model, done = self._model, 0
+        model, done, worth_grouping = self._model, 0, True
         tracker, _ = track(model.network, model.live_terms)
-        for cell, dyads in self._space.chunks(chunk_length(model.live_terms)):
+        length = min(chunk_length(model.live_terms), _BATCH)
+        for cell, dyads, weight in self._coverage.batches(length):
             live, tied = tracker.changes(dyads)
-            yield self._grouped(cell, live, tied)
+            ties, gaps = 1.0 * tied, 1.0 * ~tied if weight is None else weight
+            if worth_grouping:
+                group, example = _groups(cell, live)
+                worth_grouping = len(example) < max(len(cell) / 2, 1000)
+                cell, live = cell[example], live[example]
+                ties, gaps = (1.0 * np.bincount(group, count) for count in (ties, gaps))
+            yield Rows(self._with_folded(cell, live), ties, gaps)
             done += len(dyads)
-            self._runner.report(done, len(self._space))
+            self._runner.report(done, len(self._coverage))
 
-    def _grouped(self, cell: Ints, live: Floats, tied: Mask) -> Rows:
-        group = cell.astype(np.int64)
-        for column in live.T:
-            codes, values = pd.factorize(column, use_na_sentinel=False)
-            group = pd.factorize(group * len(values) + codes)[0]
-        dyads = np.bincount(group)
-        example = np.empty(len(dyads), int)
-        example[group] = np.arange(len(group))
-        ties = np.bincount(group[tied], minlength=len(dyads))
-        changes = _compact(self._model.cell_rows[cell[example]])
-        columns = self._model.live_statistics
-        if not isinstance(changes, np.ndarray):
-            part = sparse.csr_array(live[example])
-            changes += sparse.csr_array(
+    @cached_property
+    def _cell_rows(self) -> Any:
+        """Dense, if there is room and the rows are not mostly zeros."""
+        rows = self._model.cell_rows
+        return _compact(rows) if rows.shape[1] <= _MAX_DENSE_COLUMNS else rows
+
+    def _with_folded(self, cell: Ints, live: Floats) -> Any:
+        table, columns = self._cell_rows, self._model.live_statistics
+        if isinstance(table, np.ndarray):
+            changes = table.take(cell, axis=0)
+        elif not isinstance(changes := _compact(table[cell]), np.ndarray):
+            part = sparse.csr_array(live)
+            return changes + sparse.csr_array(
                 (part.data, columns[part.indices], part.indptr), changes.shape
             )
-        else:
-            changes[:, columns] = live[example]
-        return Rows(changes, 1.0 * ties, 1.0 * (dyads - ties))
+        for at, column in enumerate(columns):
+            changes[:, column] = live[:, at]
+        return changes
+
+
+def _groups(cell: Ints, live: Floats) -> tuple[Ints, Ints]:
+    """Each row's number among the distinct ones, and an example of each of those."""
+    group: Ints = cell.astype(np.int64)
+    for column in live.T:
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        group = pd.factorize(group * len(values) + codes)[0]
+    example = np.empty(group.max(initial=-1) + 1, int)
+    example[group] = np.arange(len(group))
+    return group, example
 
 
 def _compact(changes: sparse.csr_array) -> Any:
-    return changes.toarray() if np.prod(changes.shape) <= _MAX_DENSE_ENTRIES else changes
+    size = changes.shape[0] * changes.shape[1]
+    wide = changes.shape[1] > _MAX_DENSE_COLUMNS and size > max(10 * changes.nnz, 2**16)
+    return changes if wide or size > _MAX_DENSE_ENTRIES else changes.toarray()
 
 
 def _merged(parts: list[Rows]) -> list[Rows]:
     """Small dense parts as one, which saves a pass most of its overhead."""
-    small = sum(np.prod(rows.changes.shape) for rows in parts) <= _MAX_DENSE_ENTRIES
-    if len(parts) < 2 or not small:
+    small = sum(np.prod(rows.changes.shape) for rows in parts) <= 8 * _BATCH
+    if len(parts) < 2 or not small or any(sparse.issparse(rows.changes) for rows in parts):
         return parts
     fields = ("changes", "ties", "gaps")
     return [Rows(*(np.concatenate([getattr(rows, name) for rows in parts]) for name in fields))]

@@ -25,9 +25,10 @@ from ergmx_mle.starting import (
     Baseline,
     contrastive_divergence,
     drop_constant,
+    dyad_regression,
     fit_baseline,
     fix_dependent_bounds,
-    pseudolikelihood,
+    rough_pseudolikelihood,
     start_from,
 )
 from ergmx_mle.vetting import vetted, with_likelihood
@@ -142,9 +143,11 @@ def fit_mple(request: FitRequest) -> Fit:
     problem, baseline = _begin(request)
     if problem.model.independent:
         return problem.restore(_exact(problem, baseline))
-    estimate, regression = baseline.estimate.copy(), pseudolikelihood(problem.model, problem.runner)
+    problem.runner.begin("Pseudo-likelihood")
+    estimate = baseline.estimate.copy()
+    regression, notes = dyad_regression(problem.model, problem.runner)
     maximum = regression.fit(estimate)
-    estimate.notes.append(NAIVE_NOTE)
+    estimate.notes = list(dict.fromkeys([*estimate.notes, *notes, NAIVE_NOTE]))
     fit = _regression(problem, baseline, "MPLE", estimate, maximum)
     nobs = regression.n_open(estimate.theta)
     fit = replace(fit, nobs=nobs, pseudo_loglik=maximum.at.value, naive_errors=True)
@@ -158,7 +161,7 @@ def fit_cd(request: FitRequest) -> Fit:
     if problem.model.independent:
         return problem.restore(_exact(problem, baseline))
     model, estimate, runner = problem.model, baseline.estimate.copy(), problem.runner
-    regression = contrastive_divergence(model, baseline, problem.stream(), runner, effort=10)
+    regression = contrastive_divergence(model, baseline, problem.stream(), runner, rough=False)
     drop_constant(model, estimate, regression, baseline, problem.stream(), runner)
     maximum = regression.fit(estimate, constrained=not model.has_free_toggles)
     estimate.notes.append(
@@ -203,7 +206,7 @@ def _start(problem: Problem, baseline: Baseline) -> tuple[Estimate, Floats]:
     method = init if isinstance(init, str) else "MPLE" if model.has_free_toggles else "CD"
     if method == "MPLE":
         _refuse_mple_if_constrained(model)
-        regression = pseudolikelihood(model, runner)
+        regression = rough_pseudolikelihood(model, runner)
     else:
         regression = contrastive_divergence(model, baseline, problem.stream(), runner)
     estimate = baseline.estimate.copy()

@@ -14,6 +14,7 @@ from ergmx_core.arrays import Floats, Mask
 from ergmx_core.errors import ArgumentError
 from ergmx_core.folding import log_odds, probability
 from ergmx_core.model import Model
+from ergmx_mle._logistic import weigh_rows
 from ergmx_mle.design import Design, Rows
 from ergmx_mle.estimate import Estimate
 from ergmx_mle.newton import Local, Maximum, dependencies, in_parameters, maximize, slopes
@@ -21,6 +22,8 @@ from ergmx_mle.separation import separating_direction
 
 # Newton's method leaves far fewer surprises than this to be expected in a row that is separated.
 _CERTAIN = 1e-7
+# A last step of a thousandth of a standard error is not worth a pass to check.
+_CLOSE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +40,9 @@ class _Part:
         return np.isfinite(self.logit)
 
     def gram(self, weight: Floats) -> Floats:
-        product = self.slope.T @ (self.slope * weight[:, None])
-        return product if isinstance(product, np.ndarray) else product.toarray()
+        if isinstance(self.slope, np.ndarray):
+            return np.multiply(self.slope.T, weight, order="C") @ self.slope
+        return (self.slope.T @ (self.slope * weight[:, None])).toarray()
 
     def overruled(self) -> Floats:
         """The part of the statistics in which the network departs from the decided rows."""
@@ -53,11 +57,17 @@ class Logistic:
     Args:
         design_of: Makes the design for a model. A curved one needs a new design at each decay.
         shift: Target statistics minus the network's own, to fit the targets instead.
+        pilot: The same regression on a sample of the rows, which spares most passes over them all.
     """
 
     def __init__(
-        self, model: Model, design_of: Callable[[Model], Design], shift: Floats | None = None
+        self,
+        model: Model,
+        design_of: Callable[[Model], Design],
+        shift: Floats | None = None,
+        pilot: "Logistic | None" = None,
     ) -> None:
+        self.pilot = pilot
         self._model, self._design_of, self._shift = model, design_of, shift
         self._decays = np.array([p.reach < np.inf for p in model.parameters], bool)
         self._built_at: Floats | None = None
@@ -90,19 +100,19 @@ class Logistic:
             gradient = self._excess(theta)
             value = float(gradient @ np.where(np.isfinite(theta), theta, 0))
         for part in self._parts(theta, by_parameter=False):
-            ties, gaps = part.rows.ties * part.open, part.rows.gaps * part.open
-            logit = np.where(part.open, part.logit, 0)
-            minus_log_gap = np.logaddexp(0, logit)
-            minus_log_tie = np.logaddexp(0, -logit)
-            tie, gap = np.exp(-minus_log_tie), np.exp(-minus_log_gap)
-            value -= float(ties @ minus_log_tie + gaps @ minus_log_gap)
-            gradient = gradient + part.slope.T @ (ties * gap - gaps * tie)
-            information += part.gram((ties + gaps) * tie * gap)
+            share, residual, weight = weigh_rows(part.logit, part.rows.ties, part.rows.gaps)
+            value += share
+            gradient = gradient + residual @ part.slope
+            information += part.gram(weight)
         return in_parameters(self._local, theta, value, gradient, information)
 
     def n_open(self, theta: Floats) -> int:
         """The number of dyads that the fit rests on."""
-        return int(sum((p.rows.ties + p.rows.gaps) @ p.open for p in self._parts(theta)))
+        count = len(self._model.free_dyads.without(self._model.network.missing))
+        if np.isfinite(theta).all():
+            return count
+        decided = sum(float((p.rows.ties + p.rows.gaps) @ ~p.open) for p in self._parts(theta))
+        return count - round(decided)
 
     def gram(self, theta: Floats, left_out: Callable[[_Part], Mask] | None = None) -> Floats:
         """The open rows' sums of squares and products."""
@@ -113,6 +123,17 @@ class Logistic:
 
     def fit(self, estimate: Estimate, constrained: bool = False) -> Maximum:
         """Update the estimate: bounds first, then redundancy, then the maximum over the rest."""
+        if self.pilot is not None:
+            trial = estimate.copy()
+            rough = self.pilot.fit(trial)
+            if rough.converged and np.array_equal(trial.free, estimate.free):
+                # Whatever has a single finite maximum on some rows has one on them all.
+                found = maximize(self.at, trial.theta, trial.free, trial.parameters, close=_CLOSE)
+                estimate.theta = found.at.theta.copy()
+                return found
+            if np.isinf(trial.theta[list(trial.shown)]).all():
+                usable = trial.free & trial.linear
+                estimate.theta[usable] = trial.theta[usable]
         while self._fix_bounds(estimate):
             pass
         self._drop(estimate, estimate.linear, constrained)

@@ -21,9 +21,11 @@ from ergmx_mle.sampling import Sources
 from ergmx_mle.surface import Surface
 from ergmx_mle.trust import TrustRegion
 
-# Effective sizes of the slowest statistic.
+# Effective sizes of the slowest statistic, for up to 20 parameters. More need more, in proportion.
+_GLIMPSE_SIZE = 8
 _STEERING_SIZE = 20
 _FINAL_SIZE = 100
+_FEW_PARAMETERS = 20
 _STEERING_SWEEPS = 20_000
 _PATIENCE_SWEEPS = 320_000
 
@@ -147,21 +149,27 @@ class MonteCarloSearch:
 
     def _visit(self, sources: Sources, theta: Floats) -> Visit:
         draws, settled = [], True
+        many = max(self._estimate.free.sum() / _FEW_PARAMETERS, 1)
         for model, chains in zip(sources.models, sources.chains, strict=True):
             local = model.near(theta)
             chains.aim(local, local.distribution(theta))
             sweeps = min(self._sweeps, self._control.max_sweeps)
-            sample, done = chains.settle(self._size, sweeps, partial(self._has_left, sources))
+            sample, done = chains.settle(
+                self._size * many, sweeps * many, partial(self._has_left, sources)
+            )
             draws.append(sample)
             settled &= done
         return self._assess(sources, theta, draws, settled)
 
     def _has_left(self, sources: Sources, draws: Draws) -> bool:
-        """Whether chains that should be near the data are plainly not, so need run no further."""
-        if self._size == _STEERING_SIZE or self._best is None or len(sources.chains) > 1:
+        """Whether the chains are plainly far from the data, so need run no further."""
+        if len(sources.chains) > 1:
             return False
         gap = draws.stats.mean(axis=(0, 1)) - sources.observed(sources.chains[0].model)
-        return bool((np.abs(gap) > 5 * self._best.draws[0].stats.std(axis=(0, 1)) + 1).any())
+        usual = draws if self._size == _STEERING_SIZE or not self._best else self._best.draws[0]
+        if usual is draws and draws.effective_size < _GLIMPSE_SIZE:
+            return False
+        return bool((np.abs(gap) > 5 * usual.stats.std(axis=(0, 1)) + 1).any())
 
     def _assess(self, sources: Sources, theta: Floats, draws: list[Draws], settled: bool) -> Visit:
         local = sources.chains[0].model

@@ -1,7 +1,7 @@
 """Maximising a log-likelihood, and the linear algebra around it. Units never matter here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -103,15 +103,23 @@ def maximize(
     free: Mask,
     parameters: Sequence[Parameter],
     max_iterations: int = 100,
+    close: float = 0.0,
 ) -> Maximum:
-    """Newton's method over the free parameters, halving any step that does not climb."""
+    """Newton's method over the free parameters, halving any step that does not climb.
+
+    A step whose squared length in standard errors is below `close` is the last, and is not checked.
+    """
     here = objective(start)
     for _ in range(max_iterations):
         moving = movable(here, free, parameters)
         step: Floats = np.zeros(len(start))
         step[moving] = inverse(block(here.curvature(moving), moving)) @ here.gradient[moving]
-        promised = step[moving] @ here.gradient[moving]
+        promised = float(step[moving] @ here.gradient[moving])
         step = within_limits(here.theta, step, parameters)
+        if promised < close:
+            return Maximum(
+                replace(here, theta=here.theta + step, value=here.value + promised / 2), True
+            )
         for _ in range(70):
             trial = objective(here.theta + step)
             if trial.value >= here.value - 1e-12 * (1 + abs(here.value)):

@@ -29,6 +29,8 @@ _LAST_STRETCH = 0.9
 _PILOT_SIZE = 20
 _PILOT_SWEEPS = 50_000
 _ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.012
+# Unless a precision is asked for, it may take this many steps, or this share of the fit's.
+_LEAST_BUDGET, _SHARE_OF_FIT = 150_000_000, 0.6
 
 
 class LostPath(EstimationError):
@@ -94,6 +96,13 @@ class Path:
 
     def integrate(self) -> tuple[float, float]:
         """The difference and its Monte Carlo error."""
+        runner = self._sources.chains[0].runner
+        budget = (
+            np.inf
+            if self._control.loglik_mcse
+            else max(_LEAST_BUDGET, _SHARE_OF_FIT * runner.steps)
+        )
+        last_step = runner.steps + budget
         sides = list(zip(self._sources.chains, (-1, 1), strict=False))
         # Where two peaks share the mass at the end, one of them vanishes just before it.
         spans = (
@@ -105,7 +114,7 @@ class Path:
         for side, (_, sign) in zip(panels, sides, strict=True):
             self._subdivide(side, sign, tolerance / 4)
         nodes = [node for side in panels for panel in side for node in panel.nodes]
-        nodes = self._sharpen(nodes, MARGIN * tolerance)
+        nodes = self._sharpen(nodes, MARGIN * tolerance, last_step)
         value = sum(node.weight * node.mean for node in nodes)
         if len(sides) == 1:
             model = self._sources.chains[0].model
@@ -142,7 +151,7 @@ class Path:
             panels.remove(worst)
             panels += [upper, self._panel(upper.nodes[-1].chains, sign, worst.low, middle)]
 
-    def _sharpen(self, nodes: list[_Node], tolerance: float) -> list[_Node]:
+    def _sharpen(self, nodes: list[_Node], tolerance: float, last_step: float) -> list[_Node]:
         """Neyman's allocation, in rounds, since a pilot's variance is only rough."""
         while True:
             errors = np.array([abs(node.weight) * node.error for node in nodes])
@@ -150,6 +159,8 @@ class Path:
                 return nodes
             steps = np.array([node.draws.steps for node in nodes], float)
             factors = 1.05 * errors / np.sqrt(steps) * (errors @ np.sqrt(steps)) / tolerance**2
+            affordable = steps.sum() + last_step - self._sources.chains[0].runner.steps
+            factors *= min(affordable / (np.maximum(factors, 1) @ steps), 1)
             room = (
                 np.array([self._control.max_sweeps * node.chains.sweep for node in nodes]) / steps
             )

@@ -168,8 +168,8 @@ def marginal_effects(fit: "Fit", runner: Runner) -> pd.DataFrame:
     _refuse_if_constrained(fit.model, "Compare simulations at different coefficients instead.")
     local = fit.model.near(fit.theta)
     eta, spread, tilt = local.eta(fit.theta), 0.0, np.zeros(len(local.names))
-    stats = local.statistics()
-    for rows in DyadDesign(local, runner):
+    stats, design = local.statistics(), DyadDesign(local, runner)
+    for rows in design:
         for count, tied in ((rows.ties, True), (rows.gaps, False)):
             chance = probability(conditional_log_odds(local, eta, stats, rows.changes, tied))
             weight = count * chance * (1 - chance) / fit.n_dyads
@@ -182,4 +182,4 @@ def marginal_effects(fit: "Fit", runner: Runner) -> pd.DataFrame:
     )
     effect, stderr = finite * spread, np.where(known, np.sqrt(variance), np.nan)
     frame = fit.frame({"effect": effect, "stderr": stderr} | wald_test(effect, stderr))
-    return noted(frame[~np.array(fit.outline.decays, bool)], reading_notes(fit))
+    return noted(frame[~np.array(fit.outline.decays, bool)], reading_notes(fit) + design.notes)

@@ -17,8 +17,8 @@ from ergmx_mle.logistic import Logistic
 from ergmx_mle.newton import Maximum, dependencies, slopes
 from ergmx_mle.sampling import tie_limit
 
-_MOVES_PER_TIE = 40
-_MIN_MOVES = 20_000
+_ROUGH_MOVES, _PILOT_MOVES, _MOVES = 40, 8, 80  # for each tie
+_MIN_TIES = 500
 _MAX_MOVE_ENTRIES = 20_000_000
 _PROBE_DRAWS = 200
 
@@ -49,24 +49,44 @@ def fit_baseline(
     if target is not None:
         shift = np.nan_to_num(target[model.statistics_of(flags)] - part.statistics())
     inner = Estimate(part.parameters, estimate.theta[chosen], estimate.free[chosen])
-    regression = Logistic(part, partial(DyadDesign, runner=runner), shift)
+    regression, notes = dyad_regression(part, runner, shift)
     maximum = regression.fit(inner)
     whole, position = estimate.copy(), np.flatnonzero(chosen)
     whole.theta[chosen], whole.free[chosen] = inner.theta, inner.free
     whole.shown |= {int(position[at]): value for at, value in inner.shown.items()}
-    whole.notes, whole.alerts = inner.notes, inner.alerts
+    whole.notes, whole.alerts = inner.notes + notes, inner.alerts
     local = model.near(whole.theta)
     eta = np.where(local.statistics_of(flags), local.eta(whole.theta), 0)
     return Baseline(whole, maximum, eta, regression.n_open(inner.theta))
 
 
-def pseudolikelihood(model: Model, runner: Runner) -> Logistic:
+def dyad_regression(
+    model: Model, runner: Runner, shift: Floats | None = None
+) -> tuple[Logistic, list[str]]:
+    """The regression of each dyad on its change statistics, and notes on any sampling."""
+    design = DyadDesign(model, runner)
+    size = design.pilot_size if shift is None else None
+    pilot = Logistic(model, partial(DyadDesign, runner=runner, sample=size)) if size else None
+
+    def design_of(local: Model) -> Design:
+        return design if local is model else DyadDesign(local, runner)
+
+    return Logistic(model, design_of, shift, pilot), design.notes
+
+
+def rough_pseudolikelihood(model: Model, runner: Runner) -> Logistic:
+    """The pseudo-likelihood, near enough for a start."""
     runner.begin("Pseudo-likelihood")
-    return Logistic(model, partial(DyadDesign, runner=runner))
+    regression, _ = dyad_regression(model, runner)
+    return regression.pilot or regression
 
 
 def contrastive_divergence(
-    model: Model, baseline: Baseline, seed: np.random.SeedSequence, runner: Runner, effort: int = 1
+    model: Model,
+    baseline: Baseline,
+    seed: np.random.SeedSequence,
+    runner: Runner,
+    rough: bool = True,
 ) -> Logistic:
     """One-step contrastive divergence (Hinton 2002), which respects any constraint.
 
@@ -76,19 +96,23 @@ def contrastive_divergence(
     """
     stream = seed.spawn(1)[0].generate_state(4)
 
-    def design_of(local: Model) -> Design:
+    def design_of(per_tie: int, local: Model) -> Design:
         observed = local.observed_part()
         chains = Chains(observed, np.random.SeedSequence(stream), runner, count=1)
         chains.aim(observed, Distribution(baseline.eta))
-        n_moves = effort * max(_MOVES_PER_TIE * chains.sweep, _MIN_MOVES)
+        n_moves = per_tie * max(chains.sweep, _MIN_TIES)
         n_moves = min(n_moves, _MAX_MOVE_ENTRIES // (len(local.names) + 4))
         changes, ratios = chains.survey(n_moves)
+        changes = np.asfortranarray(changes)
         changes[np.abs(changes) < 1e-12 * np.abs(changes).max(axis=0, initial=1e-3)] = 0
         weight = np.full(len(ratios), 4 * chains.sweep / n_moves)
         return [Rows(changes, 0 * weight, weight, np.log(ratios))]
 
     runner.begin("Contrastive divergence")
-    return Logistic(model, design_of)
+    if rough:
+        return Logistic(model, partial(design_of, _ROUGH_MOVES))
+    pilot = Logistic(model, partial(design_of, _PILOT_MOVES))
+    return Logistic(model, partial(design_of, _MOVES), pilot=pilot)
 
 
 def fix_dependent_bounds(model: Model, estimate: Estimate, target: Floats | None) -> None:

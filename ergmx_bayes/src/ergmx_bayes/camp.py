@@ -22,7 +22,12 @@ from ergmx_mle.montecarlo import MonteCarloSearch
 from ergmx_mle.newton import Local, block, inverse, maximize
 from ergmx_mle.sampling import Sources
 from ergmx_mle.stability import NearPhase, dense_start, heavier_phase
-from ergmx_mle.starting import Baseline, contrastive_divergence, pseudolikelihood
+from ergmx_mle.starting import (
+    Baseline,
+    contrastive_divergence,
+    dyad_regression,
+    rough_pseudolikelihood,
+)
 
 # With no more dyads than this, chains move between phases, and degeneracy is no obstacle.
 SMALL = 400
@@ -150,7 +155,7 @@ def pseudo_mode(inference: Inference, regression: Logistic) -> Local:
 def rough_regression(inference: Inference, baseline: Baseline) -> Logistic:
     problem = inference.problem
     if problem.model.has_free_toggles:
-        return pseudolikelihood(problem.model, problem.runner)
+        return rough_pseudolikelihood(problem.model, problem.runner)
     return contrastive_divergence(problem.model, baseline, problem.stream(), problem.runner)
 
 
@@ -158,10 +163,8 @@ def independent_mode(inference: Inference) -> Baseline:
     """A start for the path to the likelihood. Unlike the MLE, it is always finite."""
     model, estimate = inference.model, inference.problem.estimate.copy()
     flags = [term.independent for term in model.terms]
-    chosen, regression = (
-        model.parameters_of(flags),
-        pseudolikelihood(model.independent_part(), inference.problem.runner),
-    )
+    chosen = model.parameters_of(flags)
+    regression, _ = dyad_regression(model.independent_part(), inference.problem.runner)
 
     def posterior(theta: Floats) -> Local:
         part = regression.at(theta[chosen])

@@ -1,6 +1,6 @@
 """Names for the array types in use, and helpers for lists of dyads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,7 @@ def as_dyads(pairs: ArrayLike, directed: bool) -> Dyads:
     """Pairs of vertices in the layout of `Dyads`, in the order given."""
     dyads = np.array(pairs, np.int32, order="C").reshape(-1, 2)
     if not directed:
-        flip = dyads[:, 0] > dyads[:, 1]
-        dyads[flip] = dyads[flip, ::-1]
+        dyads[:, 0], dyads[:, 1] = np.minimum(*dyads.T), np.maximum(*dyads.T)
     return dyads
 
 
@@ -36,15 +35,40 @@ def unique_dyads(dyads: Ints) -> Dyads:
 
 def find_dyads(wanted: Ints, among: Ints) -> Ints:
     """The position of each wanted pair among sorted pairs, or -1."""
+    if not len(among):
+        return np.full(len(wanted), -1)
+    if len(among) > 64 * len(wanted) + 100_000:  # then making its keys would be most of the work
+        return _find_by_halving(wanted, among)
     keys, wanted_keys = np.append(dyad_keys(among), -1), dyad_keys(wanted)
     found = np.searchsorted(keys[:-1], wanted_keys)
     return np.where(keys[found] == wanted_keys, found, -1)
+
+
+def _find_by_halving(wanted: Ints, among: Ints) -> Ints:
+    keys, low, length = dyad_keys(wanted), np.zeros(len(wanted), np.int64), len(among)
+    while length > 1:
+        half = length // 2
+        low += half * (dyad_keys(among[low + half]) <= keys)
+        length -= half
+    return np.where(dyad_keys(among[low]) == keys, low, -1)
 
 
 def ranges(lengths: Ints) -> tuple[Ints, Ints]:
     """Lay ranges of these lengths end to end, and give each entry's range and place in it."""
     owner = np.repeat(np.arange(len(lengths)), lengths)
     return owner, np.arange(len(owner)) - (np.cumsum(lengths) - lengths)[owner]
+
+
+def ranges_in_chunks(lengths: Ints, size: int) -> Iterator[tuple[Ints, Ints]]:
+    """`ranges`, at most `size` entries at a time."""
+    stops = np.cumsum(lengths)
+    starts = stops - lengths
+    for start in range(0, int(lengths.sum()), size):
+        stop = min(start + size, stops[-1])
+        first, last = np.searchsorted(stops, [start, stop - 1], side="right")
+        counts = np.diff(np.minimum(stops[first : last + 1], stop), prepend=start)
+        owner = np.repeat(np.arange(first, last + 1), counts)
+        yield owner, np.arange(start, stop) - np.repeat(starts[first : last + 1], counts)
 
 
 def joined(parts: Iterable[ArrayLike]) -> Floats:

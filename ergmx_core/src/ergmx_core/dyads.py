@@ -8,7 +8,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ergmx_core.arrays import Dyads, Ints, Mask, as_dyads, find_dyads, ranges, unique_dyads
+from ergmx_core import _dyads
+from ergmx_core.arrays import (
+    Dyads,
+    Ints,
+    Mask,
+    as_dyads,
+    find_dyads,
+    ranges,
+    ranges_in_chunks,
+    unique_dyads,
+)
 from ergmx_core.network import Network
 
 # With more classes than this, the sampler searches for a dyad's cell instead of looking it up.
@@ -102,20 +112,12 @@ class DyadSet:
 
     def dyads_at(self, cell: Ints, position: Ints) -> Dyads:
         """The dyads at given positions, from 0 to the cell's size, in given cells."""
-        tail_start, tail_size, head_start, _ = self.blocks[cell].T
-        head, tail = np.divmod(position, tail_size)
-        # Within one class, walk the diagonals, so that the first half holds each pair once.
-        head = np.where(tail_start == head_start, (tail + head + 1) % tail_size, head)
-        pairs = self.members[np.stack([tail_start + tail, head_start + head], axis=1)]
-        return as_dyads(pairs, self.directed)
+        cell, position = (np.ascontiguousarray(x, np.int64) for x in (cell, position))
+        return _dyads.dyads_at(self.blocks, self.members, self.directed, cell, position)
 
     def chunks(self, length: int) -> Iterator[tuple[Ints, Dyads]]:
         """All the dyads with their cells, at most `length` at a time."""
-        stops = np.cumsum(self.cell_sizes)
-        for start in range(0, int(self.cell_sizes.sum()), length):
-            counts = np.diff(np.clip(stops - start, 0, length), prepend=0).astype(int)
-            cell = np.repeat(np.arange(len(counts)), counts)
-            position = start + np.arange(len(cell)) - (stops - self.cell_sizes)[cell]
+        for cell, position in ranges_in_chunks(self.cell_sizes, length):
             dyads = self.dyads_at(cell, position)
             if len(self.excluded):
                 keep = find_dyads(dyads, self.excluded) < 0

@@ -6,7 +6,7 @@ Everything here is immutable and must pickle, so that a model can travel to anot
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,6 +44,23 @@ class Kernel(Protocol):
 
 KernelFactory = Callable[[], Kernel]
 """Makes a fresh kernel. Usually ``functools.partial(SomeKernel, tables...)``."""
+
+
+@dataclass(frozen=True, eq=False)
+class ShortRange:
+    """A kernel factory with a promise that lets large sparse networks be fitted quickly.
+
+    For a pair that no path of `horizon` ties joins, in any direction, the change depends only on
+    the `classes` of its two ends and on some of their `degrees`.
+    """
+
+    make: KernelFactory
+    horizon: int
+    classes: Ints | None = None
+    degrees: Sequence[Literal["out", "in", "mutual"]] = ()
+
+    def __call__(self) -> Kernel:
+        return self.make()
 
 
 class Curve(Protocol):

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from ergmx_core.checks import whole_number
 from ergmx_core.errors import ArgumentTypeError
@@ -55,6 +55,7 @@ class Runner:
 
     Attributes:
         unfinished: Set by a fitter. Given the reason, it makes the result of stopping now.
+        steps: About how many its jobs have taken in all, whichever way they ran.
     """
 
     def __init__(
@@ -65,6 +66,8 @@ class Runner:
     ) -> None:
         all_cores = n_jobs is None or n_jobs == -1
         self._n_jobs = (os.cpu_count() or 1) if all_cores else whole_number("n_jobs", n_jobs, 1)
+        if hasattr(executor, "get_executor"):  # a Dask client
+            executor = cast(Any, executor).get_executor(pure=False)
         if executor is not None and not hasattr(executor, "submit"):
             raise ArgumentTypeError("executor must be a concurrent.futures.Executor.")
         self._executor = executor
@@ -73,7 +76,7 @@ class Runner:
         self._bar = _Bar(0 if progress else _SECONDS_BEFORE_BAR) if wants_bar else None
         self._listener = progress if callable(progress) else self._bar
         self._stop, self._lock = threading.Event(), threading.Lock()
-        self._deadline = math.inf
+        self._deadline, self.steps = math.inf, 0
         self.unfinished: Callable[[str], Any] | None = None
         self.begin("Sampling")
 
@@ -95,7 +98,7 @@ class Runner:
 
     def run(self, jobs: Sequence[Callable[[Tick], T]], steps: int, threads: bool = True) -> list[T]:
         """The jobs' results in order. `steps` is about how many they will take in all."""
-        self._planned = self._done + steps
+        self._planned, self.steps = self._done + steps, self.steps + steps
         alone = not threads or self._n_jobs == 1 or len(jobs) == 1 or steps < _MIN_THREADED_STEPS
         if self._executor is None and alone:
             return [job(self._count_and_report) for job in jobs]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,10 @@ NOT_DIRECTED: tuple[Kind, ...] = ("undirected", "bipartite")
 
 # How one vertex is tied to another, as in ergmx.h.
 OUT, IN, BOTH = 1, 2, 3
+
+Degrees = tuple[Literal["out", "in", "mutual"], ...]
+DEGREES_OF: dict[int, Degrees] = {OUT: ("out",), IN: ("in",), BOTH: ("out", "in")}
+ALL_DEGREES: Degrees = ("out", "in", "mutual")
 
 ALL_BUT_FIRST = Selection(-1)
 

@@ -16,12 +16,13 @@ from ergmx_core.errors import FormulaError
 from ergmx_core.formula.arguments import Attribute, Counts, Flag, Levels, Number
 from ergmx_core.formula.levels import Categories
 from ergmx_core.formula.values import as_numbers, check_length, label_of
-from ergmx_core.interfaces import Term
+from ergmx_core.interfaces import ShortRange, Term
 from ergmx_core.network import Kind, Network
 from ergmx_terms._degrees import DegreeTable, DirectedTwoPaths
 from ergmx_terms.declare import (
     BIPARTITE,
     BOTH,
+    DEGREES_OF,
     DIRECTED,
     IN,
     NOT_DIRECTED,
@@ -70,9 +71,10 @@ class Variant:
         block = members(net, self.mode) if by is None else by.codes
         sizes = [(block == 0).sum()] if by is None else by.counts
         steps = np.diff(values, axis=0, append=values[-1:])
+        kernel = partial(DegreeTable, steps, self.side, block, within.codes if within else None)
         return Term(
             names,
-            partial(DegreeTable, steps, self.side, block, within.codes if within else None),
+            kernel if within else ShortRange(kernel, 1, block, DEGREES_OF[self.side]),
             empty=np.outer(sizes, values[0]).ravel(),
             minimum=np.outer(sizes, values.min(axis=0)).ravel(),
             maximum=np.outer(sizes, values.max(axis=0)).ravel(),
@@ -296,7 +298,8 @@ def _degree_power(variant: Variant, net: Network) -> Term:
 @TERMS(DIRECTED)
 def m2star(net: Network) -> Term:
     """The number of paths a -> b -> c between distinct vertices."""
-    return Term(["m2star"], DirectedTwoPaths, minimum=0, increasing=True)
+    kernel = ShortRange(DirectedTwoPaths, 1, degrees=DEGREES_OF[BOTH])
+    return Term(["m2star"], kernel, minimum=0, increasing=True)
 
 
 @TERMS()

@@ -8,7 +8,7 @@ import numpy as np
 from ergmx_core.errors import FormulaError, listing
 from ergmx_core.formula.arguments import Attribute, Flag, Levels, Text
 from ergmx_core.formula.levels import Categories, Selection
-from ergmx_core.interfaces import ALL_KINDS, RECIPROCITY, Term
+from ergmx_core.interfaces import ALL_KINDS, RECIPROCITY, ShortRange, Term
 from ergmx_core.network import Network
 from ergmx_terms._dyadic import EndSlots
 from ergmx_terms.declare import (
@@ -160,7 +160,9 @@ def mutual(
         names = [f"mutual.{attr.name}"] if pooled else [f"{stem}.{x}" for x in chosen.labels]
         codes = chosen.codes
     kernel = partial(EndSlots, codes, codes, match=by is None, mutual=True, pooled=pooled)
-    return Term(names, kernel, minimum=0, increasing=True, hints=[RECIPROCITY], pairwise=True)
+    return Term(
+        names, ShortRange(kernel, 1), minimum=0, increasing=True, hints=[RECIPROCITY], pairwise=True
+    )
 
 
 @TERMS(DIRECTED)
@@ -182,4 +184,5 @@ def asymmetric(
         for both in (False, True)
     )
     term = linear(net, names, [ties, pairs], np.kron([1, -2], np.eye(len(names))))
-    return replace(term, minimum=0, hints=[RECIPROCITY], pairwise=True)
+    kernel = ShortRange(term.kernel, 1, codes)
+    return replace(term, kernel=kernel, minimum=0, hints=[RECIPROCITY], pairwise=True)

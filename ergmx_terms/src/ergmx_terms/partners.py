@@ -13,10 +13,21 @@ from ergmx_core.arrays import Floats, Ints
 from ergmx_core.errors import FormulaError, suggestion
 from ergmx_core.formula.arguments import Attribute, Counts, Flag, Levels, Number, Text
 from ergmx_core.formula.values import label_of
-from ergmx_core.interfaces import CLOSURE, RECIPROCITY, Term
+from ergmx_core.interfaces import CLOSURE, RECIPROCITY, ShortRange, Term
 from ergmx_core.network import Network
 from ergmx_terms._partners import PartnerTable
-from ergmx_terms.declare import BIPARTITE, BOTH, DIRECTED, IN, OUT, Catalog, groups, members, suffix
+from ergmx_terms.declare import (
+    ALL_DEGREES,
+    BIPARTITE,
+    BOTH,
+    DIRECTED,
+    IN,
+    OUT,
+    Catalog,
+    groups,
+    members,
+    suffix,
+)
 from ergmx_terms.geometric import Weights, curved_term, fixed_term, histogram
 from ergmx_terms.operators.derived import symmetrized, undirected
 from ergmx_terms.operators.wrapping import Renaming
@@ -56,9 +67,10 @@ class _Sum:
         on_ties, on_pairs = _SUMS[self.over]
         n = self.net.n if self.group is None else int((self.group >= 0).sum())
         n_pairs = n * (n - 1) // (1 if self.net.directed else 2)
+        kernel = partial(PartnerTable, values, *_LEGS[self.type], on_ties, on_pairs, self.group)
         return Term(
             names,
-            partial(PartnerTable, values, *_LEGS[self.type], on_ties, on_pairs, self.group),
+            ShortRange(kernel, 3 if on_pairs else 2, self.group, ALL_DEGREES if on_pairs else ()),
             empty=on_pairs * n_pairs * values[0],
             minimum=n_pairs * np.minimum(values.min(axis=0), 0),
             maximum=n_pairs * np.maximum(values.max(axis=0), 0),

@@ -11,11 +11,21 @@ from ergmx_core.arrays import Floats
 from ergmx_core.errors import FormulaError, suggestion
 from ergmx_core.formula.arguments import Attribute, Counts, Flag, Levels, Pairs, Text
 from ergmx_core.formula.values import as_integers, label_of
-from ergmx_core.interfaces import CLOSURE, RECIPROCITY, Term
+from ergmx_core.interfaces import CLOSURE, RECIPROCITY, ShortRange, Term
 from ergmx_core.network import Network
 from ergmx_terms._triads import Cycles, TriadCensus, Triangles
 from ergmx_terms.covariates import pair_term
-from ergmx_terms.declare import DIRECTED, IN, NOT_DIRECTED, OUT, Catalog, groups, members, suffix
+from ergmx_terms.declare import (
+    ALL_DEGREES,
+    DIRECTED,
+    IN,
+    NOT_DIRECTED,
+    OUT,
+    Catalog,
+    groups,
+    members,
+    suffix,
+)
 from ergmx_terms.degrees import PLAIN, binomials
 from ergmx_terms.operators.arithmetic import linear, mapped
 from ergmx_terms.operators.derived import filtered
@@ -69,7 +79,7 @@ def _triangles(
     if within and diff:
         names = [f"{names[0]}.{label}" for label in within.labels]
     kernel = partial(Triangles, weight, within.codes if within else members(net), not diff)
-    return Term(names, kernel, minimum=0, increasing=True, hints=[CLOSURE])
+    return Term(names, ShortRange(kernel, 2), minimum=0, increasing=True, hints=[CLOSURE])
 
 
 @TERMS(aliases=["triangles"], family="triangle")
@@ -153,7 +163,7 @@ def _census(net: Network, names: list[str], slot: dict[str, int]) -> Term:
     )
     return Term(
         names,
-        partial(TriadCensus, slots.reshape(2, 16, 2)),
+        ShortRange(partial(TriadCensus, slots.reshape(2, 16, 2)), 2, degrees=ALL_DEGREES),
         empty=math.comb(net.n, 3) * (np.arange(len(names)) == slots[0]),
         minimum=0,
         maximum=math.comb(net.n, 3),
@@ -223,7 +233,7 @@ def cycle(net: Network, k: Counts, semi: Flag = False) -> Term:
     slots[k] = np.arange(len(k))
     return Term(
         [f"{'semi' * semi}cycle{length}" for length in k],
-        partial(Cycles, net.n, slots, semi),
+        ShortRange(partial(Cycles, net.n, slots, semi), int(k.max(initial=2)) - 1),
         minimum=0,
         increasing=True,
         hints=[CLOSURE] * (3 in k) + [RECIPROCITY] * (2 in k),

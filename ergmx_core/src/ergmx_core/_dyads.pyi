@@ -1,0 +1,3 @@
+from ergmx_core.arrays import Dyads, Ints
+
+def dyads_at(blocks: Ints, members: Ints, directed: bool, cell: Ints, position: Ints) -> Dyads: ...

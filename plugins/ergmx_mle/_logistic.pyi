@@ -1,0 +1,3 @@
+from ergmx_core.arrays import Floats
+
+def weigh_rows(logit: Floats, ties: Floats, gaps: Floats) -> tuple[float, Floats, Floats]: ...
