@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 WORKERS = Path(__file__).parent / "workers"
+TIME_LIMIT = 400  # seconds, after which a job has failed
 ONE_THREAD = dict.fromkeys(("RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -29,7 +30,7 @@ class Engine:
         kept = self.archive / f"{key}.json" if self.archive else None
         if kept and kept.exists():
             return json.loads(kept.read_text())
-        result = self._measure(text, job.get("time_limit", 0))
+        result = self._measure(text, job.get("time_limit", TIME_LIMIT))
         if kept:
             kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_text(json.dumps(result))
@@ -42,7 +43,7 @@ class Engine:
             process = subprocess.Popen(
                 [*self.command, job, result], env=os.environ | ONE_THREAD, cwd=folder
             )
-            timer = threading.Timer(seconds or threading.TIMEOUT_MAX, process.kill)
+            timer = threading.Timer(seconds, process.kill)
             timer.start()
             _, status, usage = os.wait4(process.pid, 0)
             timer.cancel()

@@ -1,6 +1,7 @@
 """Whole fits, and effective samples per second, on the reference models."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -30,8 +31,8 @@ class Fits:
 
 
 def measure_fits(engine, model, n_seeds):
-    results = [engine.run(jobs.fit_job(model, seed)) for seed in range(1, n_seeds + 1)]
-    good = [result for result in results if "error" not in result]
+    results = (engine.run(jobs.fit_job(model, seed)) for seed in range(1, n_seeds + 1))
+    good = list(takewhile(lambda result: "error" not in result, results))
     completed = f"{len(good)}/{n_seeds}"
     if len(good) < n_seeds:
         return Fits(engine.name, completed)

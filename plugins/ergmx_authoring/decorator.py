@@ -13,6 +13,7 @@ import numpy as np
 from ergmx_authoring._view import PythonKernel
 from ergmx_authoring.arguments import Value, read_value
 from ergmx_authoring.consistency import check_changes
+from ergmx_authoring.portable import Portable
 from ergmx_core.errors import ArgumentTypeError, PluginError, SpeedWarning, blame, warn
 from ergmx_core.formula.arguments import Argument
 from ergmx_core.formula.scope import Scope
@@ -124,7 +125,9 @@ class _Builder:
                 raise PluginError(f"{key} has {len(numbers)} values for {len(names)} statistics.")
         arguments = tuple(value.passed for value in values.values())
         compiled = self.jit and self._compiles(arguments)
-        kernel = partial(_kernel, self.function, arguments, network.n, len(names), compiled)
+        kernel = partial(
+            _kernel, Portable(self.function), arguments, network.n, len(names), compiled
+        )
         built = Term(
             names,
             kernel,
@@ -186,9 +189,9 @@ def _notify(message: str) -> None:
 
 
 def _kernel(
-    function: Callable[..., None], arguments: tuple[Any, ...], n: int, n_stats: int, compiled: bool
+    portable: Portable, arguments: tuple[Any, ...], n: int, n_stats: int, compiled: bool
 ) -> Kernel:
-    code = None
+    function, code = portable.function, None
     if compiled:
         from ergmx_authoring.jit import compile_term
 

@@ -30,7 +30,7 @@ _PILOT_SIZE = 20
 _PILOT_SWEEPS = 50_000
 _ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.012
 # Unless a precision is asked for, it may take this many steps, or this share of the fit's.
-_LEAST_BUDGET, _SHARE_OF_FIT = 150_000_000, 0.6
+_LEAST_BUDGET, _SHARE_OF_FIT = 100_000_000, 0.5
 
 
 class LostPath(EstimationError):

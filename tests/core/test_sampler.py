@@ -9,9 +9,11 @@ import pytest
 import ergmx
 from ergmx_core import dyads, folding, sampler
 from ergmx_core.additions import Additions, BirthTable
+from ergmx_core.dyads import DyadSet
 from ergmx_core.informed import InformedProposal
 from ergmx_core.interfaces import Distribution
 from ergmx_core.model import build_model
+from ergmx_core.network import Network
 from ergmx_core.sampler import ChainState, Plan, Sampler
 from support.definitions import make_network
 from support.enumeration import assert_same_law, drawn_numbers, law, space
@@ -123,3 +125,14 @@ def test_slicing_does_not_change_a_run(warm, monkeypatch):
     assert len(many) > 10 * len(few)
     assert np.array_equal(whole.records, sliced.records)
     assert np.array_equal(whole.state.ties, sliced.state.ties)
+
+
+@pytest.mark.parametrize(("kind", "shares"), [("undirected", (0.7, 0)), ("directed", (0.5, 0.3))])
+def test_stationary_law_when_moves_are_drawn_ahead(kind, shares):
+    """That happens only in very large networks, so all but a few vertices are kept out of it."""
+    size, terms, coef = MODELS[kind][0], ["edges", "triangle"], [-1.0, 0.4]
+    networks, graph = space(size, kind), Network(30_000, kind == "directed", [])
+    model = build_model(graph, "edges + triangle").restricted(DyadSet.listed(graph, networks.dyads))
+    model = replace(model, proposal=InformedProposal(Aimed(*shares)))
+    numbers, _ = drawn_numbers(networks, model, coef, 40_000, 150)
+    assert_same_law(numbers, law(networks.statistics(terms) @ coef))

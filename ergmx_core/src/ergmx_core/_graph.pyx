@@ -32,6 +32,8 @@ WHOLE_ROW_LIMIT = 640
 
 # A vertex with this many times the other's degree is probed instead of being scanned.
 cdef int HUB_RATIO = 16
+# Up to this many pairs of neighbours are compared, which reads no memory but the two lists.
+cdef int FEW_PAIRS = 36
 
 
 @cython.final
@@ -260,6 +262,8 @@ cdef void partners_from_lists(
         return
     if degree_i > HUB_RATIO * degree_j or degree_j > HUB_RATIO * degree_i:
         probe_partners(net, i if degree_i < degree_j else j, found)
+    elif not net.directed and degree_i * degree_j <= 4 * FEW_PAIRS:
+        compare_partners(net, found)
     elif net.directed:
         mark_directed_partners(<Graph>net.owner, found)
     else:
@@ -281,6 +285,16 @@ cdef void probe_partners(const ergmx_net *net, int32_t small, ergmx_partners *fo
             )
             found.partner[found.count] = partner
             found.count += partner.of_first != 0 and partner.of_second != 0
+
+
+cdef inline void compare_partners(const ergmx_net *net, ergmx_partners *found) noexcept nogil:
+    cdef ergmx_neighbors first = net.out[found.first], second = net.out[found.second]
+    cdef int32_t at, other, count = 0
+    for at in range(second.degree):
+        found.partner[count] = ergmx_partner(second.vertex[at], ERGMX_BOTH, ERGMX_BOTH)
+        for other in range(first.degree):
+            count += first.vertex[other] == second.vertex[at]
+    found.count = count
 
 
 cdef inline void mark_partners(Graph graph, ergmx_partners *found) noexcept nogil:

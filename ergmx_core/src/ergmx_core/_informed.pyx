@@ -16,7 +16,16 @@ from ergmx_core.abi cimport (
     ergmx_toggle,
     proposal_capsule,
 )
-from ergmx_core.additions cimport Additions, addition_chance, draw_addition, read_additions
+from ergmx_core.additions cimport (
+    LARGE,
+    LEAD,
+    Additions,
+    addition_chance,
+    draw_addition,
+    fetch_neighbors,
+    fetch_vertex,
+    read_additions,
+)
 
 
 cdef struct Tie:
@@ -66,6 +75,14 @@ cdef class InformedKernel:
         self.adding = ergmx_below(rng, 2)
         return 0
 
+    cdef inline void fetch_removals(self, const ergmx_net *net) noexcept nogil:
+        cdef const Tie *later = &self.queue[(self.front + 2 * LEAD) & self.mask]
+        cdef const Tie *sooner = &self.queue[(self.front + LEAD) & self.mask]
+        fetch_vertex(net, later.tail)
+        fetch_vertex(net, later.head)
+        fetch_neighbors(net, sooner.tail)
+        fetch_neighbors(net, sooner.head)
+
     cdef int propose(
         self, const ergmx_net *net, const ergmx_space *space, ergmx_rng *rng, ergmx_move *move
     ) noexcept nogil:
@@ -89,6 +106,8 @@ cdef class InformedKernel:
         elif n_free:
             back[0] = self.queue[self.front & self.mask]
             self.front += 1
+            if net.n > LARGE and n_free > 2 * LEAD + 1:
+                self.fetch_removals(net)
             toggle[0] = ergmx_toggle(back.tail, back.head, back.cell, True)
             move.n_toggles, move.kind = 1, 0
             move.backward = addition_chance(&self.additions, net, toggle, True) * n_free

@@ -1,6 +1,6 @@
 # Drawing a dyad on which to add a tie, for any proposal. additions.py describes the three kinds.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 
 from ergmx_core.abi cimport (
     ergmx_below,
@@ -11,11 +11,22 @@ from ergmx_core.abi cimport (
     ergmx_partner,
     ergmx_partners,
     ergmx_popcount,
+    ergmx_random_bits,
     ergmx_rng,
     ergmx_shared_partners,
     ergmx_toggle,
     ergmx_uniform,
 )
+
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define ergmx_prefetch(address) __builtin_prefetch(address)
+    #else
+    #define ergmx_prefetch(address) ((void)(address))
+    #endif
+    """
+    void prefetch "ergmx_prefetch"(const void *address) noexcept nogil
 
 
 cdef struct Block:  # a cell's two classes, as ranges of `members`
@@ -31,6 +42,10 @@ cdef enum:  # kinds of move, as `Additions.tuned` expects them in the tally
 cdef enum:
     BATCH = 64
     TABLED = 64
+    # A network with more vertices outgrows the processor's cache. What a move will read is then
+    # fetched some moves ahead, in stages, since each address is found through the one before.
+    LARGE = 20000
+    LEAD = 3
 
 
 cdef struct Additions:
@@ -45,6 +60,9 @@ cdef struct Additions:
     # Births do not depend on the network. Drawn in a batch, their memory reads overlap.
     int32_t n_waiting
     int32_t waiting[BATCH][2]
+    # For the same reason, a ring of the random bits that will choose tie ends.
+    uint32_t n_ends_drawn, end_mask
+    uint32_t end_bits[BATCH]
 
 
 cdef inline tuple read_additions(Additions *additions, table, shares):
@@ -55,6 +73,7 @@ cdef inline tuple read_additions(Additions *additions, table, shares):
     keep, alias = table.alias
     additions.birth, additions.closure, additions.reciprocity = shares
     additions.n_cells, additions.n_waiting = chance.shape[0], 0
+    additions.n_ends_drawn = additions.end_mask = 0
     additions.chance, additions.keep, additions.alias = &chance[0], &keep[0], &alias[0]
     additions.block, additions.members = <const Block *>&block[0, 0], &members[0]
     cdef int32_t at
@@ -93,6 +112,57 @@ cdef inline void draw_birth(
         refill(births, rng)
     births.n_waiting -= 1
     tail[0], head[0] = births.waiting[births.n_waiting][0], births.waiting[births.n_waiting][1]
+
+
+cdef inline void fetch_vertex(const ergmx_net *net, int32_t vertex) noexcept nogil:
+    prefetch(&net.out[vertex])
+    prefetch(&net.into[vertex])
+
+
+cdef inline void fetch_neighbors(const ergmx_net *net, int32_t vertex) noexcept nogil:
+    prefetch(net.out[vertex].vertex)
+    prefetch(net.into[vertex].vertex)
+
+
+cdef inline void fetch_births(const Additions *births, const ergmx_net *net) noexcept nogil:
+    cdef int32_t side
+    for side in range(2 * (births.n_waiting >= 2 * LEAD)):
+        fetch_vertex(net, births.waiting[births.n_waiting - 2 * LEAD][side])
+        fetch_neighbors(net, births.waiting[births.n_waiting - LEAD][side])
+
+
+cdef inline uint32_t coming_end(const Additions *additions, uint32_t ahead) noexcept nogil:
+    return additions.end_bits[(additions.n_ends_drawn + ahead) % BATCH] & additions.end_mask
+
+
+cdef inline int32_t draw_fetched_end(
+    Additions *additions, const ergmx_net *net, ergmx_rng *rng
+) noexcept nogil:
+    """A uniform tie end, by rejection, so that its bits can be drawn before it is needed."""
+    cdef uint32_t at, end, count = 2 * net.n_ties
+    for at in range(BATCH * (additions.end_mask == 0)):
+        additions.end_bits[at] = <uint32_t>ergmx_random_bits(rng)
+    while additions.end_mask < count:
+        additions.end_mask = 2 * additions.end_mask + 1
+    while additions.end_mask // 4 > count:
+        additions.end_mask //= 2
+    while True:
+        if (end := coming_end(additions, 4 * LEAD)) < count:
+            prefetch(&net.ends[end])
+        if (end := coming_end(additions, 3 * LEAD)) < count:
+            fetch_vertex(net, net.ends[end])
+            fetch_vertex(net, net.ends[end ^ 1])
+        if (end := coming_end(additions, 2 * LEAD)) < count:
+            fetch_neighbors(net, net.ends[end])
+            fetch_neighbors(net, net.ends[end ^ 1])
+        if (end := coming_end(additions, LEAD)) < count:
+            for at in range(min(net.out[net.ends[end]].degree, 8)):
+                fetch_vertex(net, net.out[net.ends[end]].vertex[at])
+        end = coming_end(additions, 0)
+        additions.end_bits[additions.n_ends_drawn % BATCH] = <uint32_t>ergmx_random_bits(rng)
+        additions.n_ends_drawn += 1
+        if end < count:
+            return end
 
 
 cdef inline int32_t total_degree(const ergmx_net *net, int32_t vertex) noexcept nogil:
@@ -153,10 +223,15 @@ cdef inline bint draw_addition(
     if point < additions.birth:
         move.kind = BIRTH
         draw_birth(additions, rng, tail, head)
+        if net.n > LARGE:
+            fetch_births(additions, net)
         return True
     if net.n_ties == 0:
         return False
-    end = ergmx_below(rng, 2 * net.n_ties)
+    if net.n > LARGE:
+        end = draw_fetched_end(additions, net, rng)
+    else:
+        end = ergmx_below(rng, 2 * net.n_ties)
     if point >= additions.birth + additions.reciprocity:
         move.kind = CLOSURE
         return draw_two_path(net, rng, end, tail, head)

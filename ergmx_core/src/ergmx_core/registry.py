@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import pluggy
 
@@ -47,7 +47,7 @@ class Registry:
             plugin = found[one_of("plugin", plugin, list(found.names))]
         with self._lock:
             self._declared.clear()
-            if isinstance(plugin, EntryPoint):
+            if _is_entry_point(plugin):
                 name = self._unused(plugin.name)
                 self.entry_points[name] = plugin
                 self._waiting.append((name, plugin))
@@ -63,7 +63,7 @@ class Registry:
     def _admit(self, plugin: Any, name: str) -> None:
         """Load and register a plugin, or else note why not."""
         try:
-            plugin = plugin.load() if isinstance(plugin, EntryPoint) else plugin
+            plugin = plugin.load() if _is_entry_point(plugin) else plugin
             if (version := getattr(plugin, "ERGMX_ABI_VERSION", ABI_VERSION)) != ABI_VERSION:
                 raise PluginError(
                     f"it was built for version {version} of the binary interface, but this is "
@@ -145,6 +145,11 @@ class Registry:
     @property
     def fitters(self) -> Mapping[str, Declaration]:
         return self.declared("ergmx_fitters")
+
+
+def _is_entry_point(plugin: object) -> TypeGuard[EntryPoint]:
+    """Once any library imports importlib_metadata, entry points are of that package's class."""
+    return type(plugin).__name__ == "EntryPoint"
 
 
 def _by_name(declarations: list[Declaration]) -> dict[str, Declaration]:
