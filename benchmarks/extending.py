@@ -1,5 +1,6 @@
 """The cost of terms written in Python, and of importing the package."""
 
+import os
 import subprocess
 import sys
 
@@ -45,3 +46,7 @@ def report_import(*_):
     script = "import time; import ergmx; print(time.process_time())"
     seconds = [float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)]
     print(f"\nStarting Python and importing ergmx: {np.median(seconds):.3f} CPU seconds")
+    before = os.times()
+    fit = [sys.executable, "-m", "ergmx", "fit", "flomarriage", "edges"]
+    subprocess.run(fit, check=True, capture_output=True, env=os.environ | engines.ONE_THREAD)
+    print(f"The command line's smallest fit: {sum(os.times()[2:4]) - sum(before[2:4]):.2f}")

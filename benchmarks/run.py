@@ -18,6 +18,7 @@ import fits
 import jobs
 import kernels
 import posteriors
+import scale
 import tapering
 
 SECTIONS = {
@@ -25,6 +26,10 @@ SECTIONS = {
     "import": extending.report_import,
     "kernels": kernels.report,
     "calls": calls.report,
+    "scale": scale.report,
+    "million": scale.report_million,
+    "threads": scale.report_threads,
+    "reading": scale.report_reading,
     "gof": checking.report,
     "tapered": tapering.report,
     "bayes": posteriors.report,

@@ -1,5 +1,6 @@
 """Lists of ties, with or without a table of vertices."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,13 +27,15 @@ def read_edge_list(sheet: Sheet, nodes: Sheet | None, options: Options, report: 
         )
     tails, heads = (sheet.columns[at] for at in ends)
     _check_rows(sheet, tails, heads, ends, report)
-    sides = [column.distinct for column in (tails, heads)]
-    used = pd.Index(pd.unique(np.concatenate(sides)), dtype="object")
+    # Both columns' texts are numbered together, so that each is looked up only once.
+    number, texts = pd.factorize(np.concatenate([tails.texts, heads.texts]))
+    both = np.concatenate([number[tails.codes], number[len(tails.texts) + heads.codes]])
+    used = Column(both, pd.Index(texts, dtype="object")).distinct
     if nodes is not None:
         vertices = read_vertices(nodes, used, options, report)
     else:
         vertices = _implied_vertices(sheet, used, report)
-    pairs = np.stack([vertices.ids.get_indexer(x.texts)[x.codes] for x in (tails, heads)], axis=1)
+    pairs = vertices.ids.get_indexer(pd.Index(texts, dtype="object"))[both].reshape(2, -1).T
     if nodes is not None:
         _check_known(sheet, nodes.name, vertices, (tails, heads), pairs, report)
     if padded := [text for text in sheet.padded if text.strip() in used]:
@@ -45,7 +48,7 @@ def read_edge_list(sheet: Sheet, nodes: Sheet | None, options: Options, report: 
     modes = (
         vertices.second_mode
         if options.bipartite is not True
-        else _modes(sheet, vertices, sides, report)
+        else _modes(sheet, vertices, [tails.distinct, heads.distinct], report)
     )
     if (pairs < 0).any():
         # The rest can still be checked, so that all the problems are reported together.
@@ -90,10 +93,7 @@ def _check_rows(
             "list."
         )
     if sheet.header:
-        named = [
-            (x.texts == sheet.header[at])[x.codes]
-            for x, at in zip((tails, heads), ends, strict=True)
-        ]
+        named = [x.equals(sheet.title(at)) for x, at in zip((tails, heads), ends, strict=True)]
         if len(again := np.flatnonzero(named[0] & named[1] & tails.filled)):
             report.problems.append(f"{sheet.name} repeats its header: {describe(again)}.")
     unnamed = [
@@ -115,7 +115,7 @@ def _implied_vertices(sheet: Sheet, used: "pd.Index[str]", report: Report) -> Ve
         f"vertices that {sheet.name} names. If there are others, give them in nodes=."
     )
     # Only ids with letters, or with a leading zero or a point, can be spelt in two ways.
-    if "".join(ids).isdigit() and not any(text[0] == "0" and len(text) > 1 for text in ids):
+    if "".join(ids).isdigit() and not re.search(r" 0\d", " ".join(["", *ids])):
         return Vertices(used[np.argsort(used.to_numpy().astype(float), kind="stable")])
     words = [text for text in ids if not is_number(text)]
     if 0 < len(words) <= min(3, len(ids) / 4):

@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 
-from ergmx_core.arrays import Ints
+from ergmx_core.arrays import Ints, Mask
 from ergmx_core.errors import DataError, import_extra, listing, suggestion
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -31,18 +32,19 @@ class Column:
     texts: "pd.Index[str]"
 
     @staticmethod
-    def of(values: Any, padded: list[str]) -> "Column":
+    def of(cells: "pd.Series[Any]", padded: list[str]) -> "Column":
         """`padded` collects the texts that had spaces around them."""
-        cells = pd.Categorical(values) if not isinstance(values, pd.Categorical) else values
-        raw = [*map(as_text, cells.categories.tolist()), ""]
-        trimmed = list(map(_tidy, raw))
-        if trimmed == raw and "" not in raw[:-1]:
-            return Column(
-                np.where(cells.codes < 0, len(raw) - 1, cells.codes), pd.Index(raw, dtype="object")
-            )
+        if cells.dtype == object and pd.api.types.infer_dtype(cells, skipna=False) != "string":
+            cells = cells.map(as_text)
+        codes, values = pd.factorize(cells, use_na_sentinel=cells.dtype == object)  # it has no NA
+        raw = values.tolist() if cells.dtype == object else list(map(as_text, values.tolist()))
+        tidy = list(map(str.strip, raw))
+        tidy = tidy if "".join(tidy).isascii() else list(map(_tidy, tidy))
+        if tidy == raw and (cells.dtype == object or len(set(raw)) == len(raw)):
+            return Column(codes, pd.Index(raw, dtype="object"))
         padded += [text for text in raw if text.strip() not in (text, "")]
-        merged, texts = pd.factorize(np.array(trimmed, object))
-        return Column(merged[cells.codes], pd.Index(texts, dtype="object"))
+        merged, texts = pd.factorize(np.array(tidy, object))
+        return Column(merged[codes], pd.Index(texts, dtype="object"))
 
     def __getitem__(self, rows: Any) -> "Column":
         return Column(self.codes[rows], self.texts)
@@ -51,16 +53,17 @@ class Column:
     def cells(self) -> np.ndarray:
         return self.texts.to_numpy()[self.codes]
 
-    @property
-    def filled(self) -> np.ndarray:
-        return (self.texts != "")[self.codes]
+    def equals(self, text: str) -> Mask:
+        return (self.texts.to_numpy() == text)[self.codes]
 
-    @property
+    @cached_property
+    def filled(self) -> Mask:
+        return ~self.equals("")
+
+    @cached_property
     def distinct(self) -> "pd.Index[str]":
         """The texts in use, but for the empty one."""
-        return self.texts[
-            (np.bincount(self.codes, minlength=len(self.texts)) > 0) & (self.texts != "")
-        ]
+        return self.texts[np.bincount(self.codes, self.filled, len(self.texts)) > 0]
 
 
 def _tidy(text: str) -> str:
@@ -151,14 +154,10 @@ def from_frame(frame: pd.DataFrame, name: str, with_index: bool) -> Sheet:
         header = [as_text(frame.index.name).strip(), *header]
         frame = pd.concat([pd.Series(list(frame.index)), frame.reset_index(drop=True)], axis=1)
     padded: list[str] = []
-    columns = [Column.of(_hashable(frame.iloc[:, at]), padded) for at in range(frame.shape[1])]
+    columns = [Column.of(frame.iloc[:, at], padded) for at in range(frame.shape[1])]
     return Sheet(
         name, columns, np.arange(len(frame)) + 1, header, "", padded, frame
     ).without_blanks()
-
-
-def _hashable(column: "pd.Series[Any]") -> Any:
-    return column.map(as_text) if column.dtype == object else column.array
 
 
 def read_sheet(path: Path, encoding: str | None, sheet: str | int | None) -> Sheet:
@@ -167,7 +166,7 @@ def read_sheet(path: Path, encoding: str | None, sheet: str | int | None) -> She
         cells, delimiter = _read_workbook(path, sheet), ""
     else:
         cells, delimiter = _read_text(path, encoding)
-    columns = [Column.of(_hashable(cells.iloc[:, at]), padded) for at in range(cells.shape[1])]
+    columns = [Column.of(cells.iloc[:, at], padded) for at in range(cells.shape[1])]
     return Sheet(
         path.name, columns, np.arange(len(cells)) + 1, None, delimiter, padded
     ).without_blanks()
@@ -218,20 +217,16 @@ def _read_text(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
         width = max(map(len, split), default=1)
         if width > MAX_COLUMNS:
             raise DataError(f"{path.name} has over {MAX_COLUMNS:,} columns, which is the limit.")
-        options: dict[str, Any] = {
-            "keep_default_na": False,
-            "na_values": [""],
-            "skip_blank_lines": False,
-            "low_memory": False,
-        }
         cells = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=r"\s+" if delimiter == " " else delimiter,
             header=None,
             names=range(width),
-            dtype="category",
+            dtype=object,
             skipinitialspace=", " in lines[-1] if lines else False,
-            **options,
+            na_filter=False,
+            skip_blank_lines=False,
+            low_memory=False,
         )
     except (csv.Error, pd.errors.ParserError) as error:
         raise DataError(

@@ -13,14 +13,13 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from ergmx_core.arrays import Floats
-from ergmx_core.chains import Chains, Draws, Runaway
+from ergmx_core.chains import Chains, Runaway
 from ergmx_core.errors import EstimationError
 from ergmx_core.interfaces import Distribution
-from ergmx_core.mixing import standard_error
-from ergmx_core.model import Model
 from ergmx_core.sampler import ChainState
 from ergmx_mle.control import MARGIN, Control
 from ergmx_mle.failures import chains_disagree
+from ergmx_mle.nodes import Node, along, growth, sharper
 from ergmx_mle.sampling import Sources
 
 _NODES = 8
@@ -41,36 +40,11 @@ class LostPath(EstimationError):
         self.networks = [state.ties for state in states]
 
 
-def _along(model: Model, stats: Floats, direction: Floats) -> Floats:
-    """The derivative of the log weight along the path."""
-    return stats @ direction + (model.law.log_weight(stats) if model.law else 0)
-
-
-@dataclass(eq=False)
-class _Node:
-    """One expectation of direction . statistics, and its weight in the integral."""
-
-    chains: Chains
-    draws: Draws
-    direction: Floats
-    weight: float
-
-    def __post_init__(self) -> None:
-        series = _along(self.chains.model, self.draws.stats, self.direction)[:, :, None]
-        self.mean, self.deviation = float(series.mean()), float(series.std())
-        self.error = float(standard_error(series)[0])
-
-    def extended(self, factor: float) -> "_Node":
-        return _Node(
-            self.chains, self.chains.extend(self.draws, factor), self.direction, self.weight
-        )
-
-
 @dataclass(eq=False)
 class _Panel:
     low: float
     high: float
-    nodes: list[_Node]  # from high to low
+    nodes: list[Node]  # from high to low
 
     def truncation(self) -> float:
         """A rough bound on the quadrature's error, from how fast the Legendre series decays."""
@@ -114,16 +88,16 @@ class Path:
         for side, (_, sign) in zip(panels, sides, strict=True):
             self._subdivide(side, sign, tolerance / 4)
         nodes = [node for side in panels for panel in side for node in panel.nodes]
-        nodes = self._sharpen(nodes, MARGIN * tolerance, last_step)
+        nodes = self._sharpen(sharper(nodes, MARGIN * tolerance), MARGIN * tolerance, last_step)
         value = sum(node.weight * node.mean for node in nodes)
         if len(sides) == 1:
             model = self._sources.chains[0].model
-            value += float(_along(model, self._sources.observed(model), self._direction))
+            value += float(along(model, self._sources.observed(model), self._direction))
         return float(value), float(np.hypot.reduce([node.weight * node.error for node in nodes]))
 
     def _panel(self, chains: Chains, sign: int, low: float, high: float) -> _Panel:
         """Pilot runs, each starting where the one before it stopped."""
-        nodes: list[_Node] = []
+        nodes: list[Node] = []
         for point, weight in zip(*legendre.leggauss(_NODES), strict=True):
             u = high - (high - low) * (point + 1) / 2
             chains = chains.branch(self._sources.seeds.spawn(1)[0])
@@ -135,7 +109,7 @@ class Path:
                 )
             except Runaway:
                 raise LostPath(chains.states) from None
-            node = _Node(chains, draws, self._direction, sign * weight * (high - low) / 2)
+            node = Node(chains, draws, self._direction, sign * weight * (high - low) / 2)
             # The expectation falls with u, unless the chains have just found a heavier phase.
             rose = nodes and node.mean - nodes[-1].mean > 6 * (nodes[-1].deviation + node.error) + 1
             if rose or (not settled and chains_disagree(draws)):
@@ -151,14 +125,14 @@ class Path:
             panels.remove(worst)
             panels += [upper, self._panel(upper.nodes[-1].chains, sign, worst.low, middle)]
 
-    def _sharpen(self, nodes: list[_Node], tolerance: float, last_step: float) -> list[_Node]:
-        """Neyman's allocation, in rounds, since a pilot's variance is only rough."""
+    def _sharpen(self, nodes: list[Node], tolerance: float, last_step: float) -> list[Node]:
+        """In rounds, since a pilot's variance is only rough."""
         while True:
             errors = np.array([abs(node.weight) * node.error for node in nodes])
             if np.hypot.reduce(errors) <= tolerance:
                 return nodes
-            steps = np.array([node.draws.steps for node in nodes], float)
-            factors = 1.05 * errors / np.sqrt(steps) * (errors @ np.sqrt(steps)) / tolerance**2
+            steps = np.array([node.steps for node in nodes], float)
+            factors = growth(nodes, tolerance)
             affordable = steps.sum() + last_step - self._sources.chains[0].runner.steps
             factors *= min(affordable / (np.maximum(factors, 1) @ steps), 1)
             room = (

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from ergmx_core.arrays import Dyads, Floats, as_dyads, find_dyads, unique_dyads
 from ergmx_core.chains import Chains, Draws, Runaway
@@ -131,6 +130,8 @@ def dense_start(near: NearPhase, rng: np.random.Generator) -> Dyads | None:
 
 def _growing_clique(model: Model, coef: Floats) -> Iterator[tuple[int, Dyads]]:
     """The ties that complete a clique around the busiest vertex, as it grows by a quarter."""
+    from scipy.sparse import csgraph
+
     network, space = model.network, model.folding.space
     n, (tails, heads) = network.n, network.ties.T
     graph = sparse.csr_array((np.ones(len(tails)), (tails, heads)), (n, n))

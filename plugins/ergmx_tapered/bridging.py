@@ -9,7 +9,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import optimize
 
 from ergmx_core.arrays import Floats
 from ergmx_core.chains import Chains
@@ -56,5 +55,7 @@ def learn_bridge(
 
 
 def _below_envelope(values: Floats) -> Floats:
+    from scipy import optimize
+
     slopes = optimize.isotonic_regression(np.diff(values), increasing=False).x
     return values[0] + np.append(0, np.cumsum(slopes)) - values

@@ -6,6 +6,13 @@ import pytest
 from scipy.stats import chi
 
 import ergmx
+from ergmx_core import folding
+from ergmx_core.chains import Chains
+from ergmx_core.interfaces import Distribution
+from ergmx_core.mixing import standard_error
+from ergmx_core.model import build_model
+from ergmx_core.runner import Runner
+from ergmx_mle.controls import Controls, corrected
 from support.definitions import make_network
 from support.enumeration import assert_matches, exact_fit, space
 from support.reference import cases, network, numbers
@@ -194,3 +201,40 @@ def test_text_stays_text_in_a_notebook():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ergmx.ArgumentError, match=message):
         fit_case("kapferer", **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "terms", "constraints"),
+    [
+        ("undirected", ["edges", "nodecov('score')", "gwesp(0.5, fixed=TRUE)"], ""),
+        ("undirected", ["edges", "edgecov('cost')", "triangle"], "blocks('group', levels2=1)"),
+        ("directed", ["edges", "nodematch('group')", "mutual", "transitiveties"], ""),
+        ("directed", ["edges", "edgecov('cost')", "mutual"], ""),
+    ],
+)
+@pytest.mark.parametrize("max_cells", [12, 1000])
+def test_control_variates_have_mean_0(monkeypatch, kind, terms, constraints, max_cells):
+    monkeypatch.setattr(folding, "MAX_CELLS", max_cells)
+    graph = make_network(12, kind, [(0, 3), (0, 1), (1, 2)])
+    model, coef = (
+        build_model(graph, " + ".join(terms), constraints=constraints),
+        [-2, 0.1, 0.4, 0.2],
+    )
+    coef = np.array(coef[: len(terms)])
+    chains = Chains(model, np.random.SeedSequence(1), Runner(1))
+    chains.aim(model, Distribution(coef))
+    chains.warm_up(2000)
+    controls = Controls.of(chains, coef)
+    draws = chains.run(3000, 100, probe=controls.probe)
+    values, series = controls.read(draws), draws.stats @ coef
+    assert (np.abs(values.mean(axis=(0, 1))) < 4 * standard_error(values) + 1e-9).all()
+    assert corrected(series, values).var() < series.var() / 2
+
+
+def test_a_hundred_parameters():
+    rng = np.random.default_rng(1)
+    graph = igraph.Graph(140, np.argwhere(np.triu(rng.random((140, 140)) < 0.1, 1)).tolist())
+    graph.vs["group"] = list(range(14))
+    fit = ergmx.ergm(graph, "edges + nodemix('group') + triangle", eval_loglik=False, seed=1)
+    assert (fit.converged, len(fit.coef)) == (True, 106)
+    assert abs(fit.coef["triangle"]) < 3 * fit.stderr["triangle"]

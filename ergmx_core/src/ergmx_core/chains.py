@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
 
@@ -15,7 +15,7 @@ from ergmx_core.interfaces import Distribution
 from ergmx_core.mixing import autocorrelation_time
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner, Tick
-from ergmx_core.sampler import NO_TIE_LIMIT, ChainState, Plan, Run, Sampler
+from ergmx_core.sampler import NO_TIE_LIMIT, ChainState, Plan, Probe, Run, Sampler
 from ergmx_core.walls import Walls
 
 # The number of chains never follows the hardware, so that one seed gives one answer.
@@ -47,6 +47,7 @@ class Draws:
         interval: Steps between draws.
         hit_rate: The share of the chains' states that were kept. See walls.py.
         watch_ties: Whether the number of ties counts among the statistics that must mix.
+        probed: What a probe gave, indexed like `records`.
     """
 
     records: Floats
@@ -54,6 +55,7 @@ class Draws:
     networks: list[Dyads]
     hit_rate: float = 1.0
     watch_ties: bool = True
+    probed: Floats = field(default_factory=lambda: np.empty(0))
 
     @property
     def stats(self) -> Floats:
@@ -160,9 +162,12 @@ class Chains:
             self._tune()
         self._rounds = _TUNING_ROUNDS
 
-    def run(self, n_draws: int, interval: int, keep_networks: bool = False) -> Draws:
-        """Take `n_draws` from each chain, with the tuning frozen."""
-        self._advance(Plan(n_draws, interval, keep_networks=keep_networks), within_walls=True)
+    def run(
+        self, n_draws: int, interval: int, keep_networks: bool = False, probe: Probe | None = None
+    ) -> Draws:
+        """Take `n_draws` from each chain, with the tuning frozen. A probe needs no walls."""
+        plan = Plan(n_draws, interval, keep_networks=keep_networks, probe=probe)
+        self._advance(plan, within_walls=True)
         hits = [self.walls.hit(run.records) for run in self._runs]
         records = np.stack([run.records[hit] for run, hit in zip(self._runs, hits, strict=True)])
         networks = [
@@ -171,9 +176,8 @@ class Chains:
             for ties, kept in zip(run.networks, hit, strict=False)
             if kept
         ]
-        return Draws(
-            records, interval, networks, float(np.concatenate(hits).mean()), self.watch_ties
-        )
+        hit_rate, probed = float(np.concatenate(hits).mean()), [run.probed for run in self._runs]
+        return Draws(records, interval, networks, hit_rate, self.watch_ties, np.array(probed))
 
     def survey(self, n_moves: int) -> tuple[Floats, Floats]:
         """Moves proposed from the first chain's network. See `Sampler.survey`."""

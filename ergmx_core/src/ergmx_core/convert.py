@@ -260,4 +260,5 @@ def igraph_from(n: int, ties: Dyads, directed: bool, **attrs: Any) -> Any:
     import igraph
 
     # An iterator of pairs is the quickest form that igraph takes, and makes no list of tuples.
-    return igraph.Graph(n, zip(*ties.T.tolist(), strict=True), directed=directed, **attrs)
+    tails, heads = (column.copy().data for column in ties.T)
+    return igraph.Graph(n, zip(tails, heads, strict=True), directed=directed, **attrs)

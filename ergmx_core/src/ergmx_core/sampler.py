@@ -2,7 +2,8 @@
 
 import copy
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from ergmx_core._metropolis import Metropolis
 from ergmx_core.additions import BirthTable
 from ergmx_core.arrays import Dyads, Floats, Ints
-from ergmx_core.counting import Tracker, track
+from ergmx_core.counting import SubModel, Tracker, track
 from ergmx_core.folding import log_odds
 from ergmx_core.interfaces import Distribution, Proposal
 from ergmx_core.model import Model
@@ -20,6 +21,9 @@ from ergmx_core.runner import Tick
 _HUGE = 1e10
 _SLICE_SECONDS = 0.02
 NO_TIE_LIMIT = 2**31 - 1
+
+Probe = Callable[[SubModel], Callable[[], Floats]]
+"""Given a chain's live terms, it makes a function that measures the chain's present network."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,7 @@ class Plan:
     burnin: int = 0
     keep_networks: bool = False
     max_ties: int = NO_TIE_LIMIT
+    probe: Probe | None = None
 
     @property
     def steps(self) -> int:
@@ -76,12 +81,14 @@ class Run:
     Attributes:
         records: A row per draw, with the statistics and then the number of ties.
         moves: A row per kind of move, with the steps taken and how many were accepted.
+        probed: What the plan's probe gave at each draw.
     """
 
     state: ChainState
     records: Floats
     networks: list[Dyads]
     moves: Ints
+    probed: list[Floats] = field(default_factory=list)
 
 
 class Sampler:
@@ -133,20 +140,25 @@ class Sampler:
         loop, tracker = self._start(state)
         records = np.empty((plan.n_draws, len(self.model.names) + 1))
         networks: list[Dyads] = []
+        probed: list[Floats] = []
+        measure = plan.probe and plan.probe(SubModel(tracker, None))
         loop.start_records(plan.burnin, plan.interval)
         slice_steps = 64
         while loop.n_recorded < plan.n_draws and tracker.graph.n_ties <= plan.max_ties:
-            rows = records[: len(networks) + 1] if plan.keep_networks else records
+            before = loop.n_recorded
+            rows = records[: before + 1] if plan.keep_networks or measure else records
             began = time.perf_counter()
             steps = loop.advance(slice_steps, rows, plan.max_ties)
             if steps == slice_steps:
                 speedup = _SLICE_SECONDS / max(time.perf_counter() - began, 1e-9)
                 slice_steps = max(int(slice_steps * min(speedup, 32)), 1)
-            if plan.keep_networks and loop.n_recorded > len(networks):
+            if plan.keep_networks and loop.n_recorded > before:
                 networks.append(tracker.graph.ties())
+            if measure and loop.n_recorded > before:
+                probed.append(measure())
             tick(steps)
         after = ChainState(tracker.graph.ties(), state.n_fixed_ties, loop.generator())
-        return Run(after, records[: loop.n_recorded], networks, loop.moves())
+        return Run(after, records[: loop.n_recorded], networks, loop.moves(), probed)
 
     def survey(self, state: ChainState, n_moves: int, tick: Tick) -> tuple[Floats, Floats]:
         """The change statistics and Hastings ratios of the legal ones among `n_moves` proposals.

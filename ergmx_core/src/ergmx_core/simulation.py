@@ -25,6 +25,9 @@ from ergmx_core.runner import ProgressOption, Runner
 
 MAX_SIMULATIONS = 100_000_000
 
+# Exact draws go through all the dyads if a covariate tells them apart. Beyond this, chains are
+# used.
+_MAX_LISTED_DYADS = 25_000_000
 _PILOT_EFFECTIVE_SIZE = 80
 _PILOT_MAX_SWEEPS = 100_000
 # In autocorrelation times. Successive draws then correlate by about 0.05 at most.
@@ -78,7 +81,8 @@ def simulate(
         interval: Steps between draws. By default, enough to make them nearly independent.
             If it is given, the draws come from one chain, in order.
 
-    Models without dependence between dyads are drawn exactly, whatever `burnin` and `interval`.
+    Models without dependence between dyads are drawn exactly, whatever `burnin` and `interval`,
+    unless they have both a continuous covariate and over 25 million dyads.
     """
     model = build_model(
         network,
@@ -129,7 +133,8 @@ def simulate_model(
     local = model.near(theta)
     distribution = law or local.distribution(theta)
     networks: Iterable[Dyads]
-    if (model.independent and not distribution.kernel) or not len(model.free_dyads):
+    listable = not (model.live_terms and len(model.free_dyads) > _MAX_LISTED_DYADS)
+    if (model.independent and listable and not distribution.kernel) or not len(model.free_dyads):
         rng = np.random.default_rng(stream)
         networks = draw_independent(local, distribution.coef, nsim, rng, runner)
     else:
