@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from ergmx_core.errors import DataError, ErgmError, FileError, PluginError, listing, warn
-from ergmx_core.outline import Outline
 from ergmx_core.registry import Registry, default_registry
 from ergmx_core.specification import Specification
 from ergmx_data.encoding import NotStorable, decode, encode
+from ergmx_data.outline import Outline
 
 FORMAT, FORMAT_VERSION = "ergmx result", 1
 MAX_BYTES = 2**32

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ergmx_core.arrays import Dyads, Floats, Ints, Mask, as_dyads, dyad_keys
+from ergmx_core.arrays import Dyads, Floats, Ints, as_dyads, dyad_keys
 from ergmx_core.convert import igraph_from
 from ergmx_core.errors import listing
 from ergmx_data.report import SHOWN, Report, some
+from ergmx_data.vertices import Vertices
 
 
 @dataclass(eq=False)
@@ -21,19 +22,16 @@ class Listing:
     """
 
     source: str
-    ids: list[str]
+    vertices: Vertices
     pairs: Ints
     directed: bool
     place: Callable[[int], str]
     weight: Floats | None = None
-    second_mode: Mask | None = None
-    vertex_attrs: dict[str, list[Any]] = field(default_factory=dict)
     tie_attrs: dict[str, list[Any]] = field(default_factory=dict)
-    graph_attrs: dict[str, Any] = field(default_factory=dict)
 
     def describe(self, at: int) -> str:
         tail, head = self.pairs[at]
-        return f"{self.place(at)}: {self.ids[tail]}, {self.ids[head]}"
+        return f"{self.place(at)}: {self.vertices.ids[tail]}, {self.vertices.ids[head]}"
 
 
 def assemble(found: Listing, threshold: float | None, report: Report) -> Any:
@@ -45,32 +43,38 @@ def assemble(found: Listing, threshold: float | None, report: Report) -> Any:
     kept = _without_repeats(
         found, dyads, np.append(kept[~unknown[kept]], kept[unknown[kept]]), report
     )
-    modes = found.second_mode
+    vertices, modes = found.vertices, found.vertices.second_mode
     if modes is not None and len(within := kept[modes[dyads[kept, 0]] == modes[dyads[kept, 1]]]):
         report.problems.append(
             f"{found.source} has ties within one mode: "
             f"{some(map(found.describe, within[:SHOWN]), within)}."
         )
     report.raise_problems()
-    graph = igraph_from(len(found.ids), dyads[kept], found.directed)
-    own = {"name": found.ids} | ({} if modes is None else {"type": modes.tolist()})
-    for name, values in found.vertex_attrs.items():
+    if unknown[kept].any():
+        report.remarks.append(f"{unknown[kept].sum()} dyads were not observed.")
+    graph = _with_vertices(
+        igraph_from(len(vertices.ids), dyads[kept], found.directed), vertices, report
+    )
+    for name, values in found.tie_attrs.items():
+        graph.es[name] = [values[at] for at in kept.tolist()]
+    if unknown[kept].any():
+        graph.es["na"] = unknown[kept].tolist()
+    graph["load_report"] = report.finish()
+    return graph
+
+
+def _with_vertices(graph: Any, vertices: Vertices, report: Report) -> Any:
+    own: dict[str, Any] = {"name": vertices.ids.tolist()}
+    if vertices.second_mode is not None:
+        own["type"] = vertices.second_mode.tolist()
+    for name, values in vertices.attributes.items():
         if name in own and values != own[name]:
             report.remarks.append(f"igraph needs '{name}' for itself, so yours is now '{name}_'.")
             name += "_"
         graph.vs[name] = values
     for name, values in own.items():
         graph.vs[name] = values
-    for name, values in found.tie_attrs.items():
-        graph.es[name] = (
-            values
-            if np.array_equal(kept, np.arange(len(dyads)))
-            else [values[at] for at in kept.tolist()]
-        )
-    if unknown[kept].any():
-        graph.es["na"] = unknown[kept].tolist()
-        report.remarks.append(f"{unknown[kept].sum()} dyads were not observed.")
-    for name, value in (found.graph_attrs | {"load_report": report.finish()}).items():
+    for name, value in vertices.graph_attrs.items():
         graph[name] = value
     return graph
 

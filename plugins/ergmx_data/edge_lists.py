@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -44,37 +45,29 @@ def read_edge_list(sheet: Sheet, nodes: Sheet | None, options: Options, report: 
         )
     others = [at for at in range(len(sheet.columns)) if at not in ends]
     weight = read_weights(sheet, others, options, report)
-    names = {at: sheet.title(at) for at in others if sheet.title(at).casefold() not in ("", "na")}
-    modes = (
-        vertices.second_mode
-        if options.bipartite is not True
-        else _modes(sheet, vertices, [tails.distinct, heads.distinct], report)
-    )
+    modes = vertices.second_mode
+    if options.bipartite is True:
+        modes = _modes(sheet, vertices, [tails.distinct, heads.distinct], report)
     if (pairs < 0).any():
-        # The rest can still be checked, so that all the problems are reported together.
+        # The other rows can still be checked, so that all the problems are reported together.
         known = np.flatnonzero((pairs >= 0).all(axis=1))
+        weight = None if weight is None else weight[known]
         return Listing(
             sheet.name,
-            vertices.ids.tolist(),
+            vertices,
             pairs[known],
             bool(options.directed),
             lambda at: sheet.place(known[at]),
-            None if weight is None else weight[known],
+            weight,
         )
     tie_attrs = {
-        name: read_attribute(sheet, at, options.na_values, Report()) for at, name in names.items()
+        sheet.title(at): read_attribute(sheet, at, options.na_values, Report())
+        for at in others
+        if sheet.title(at).casefold() not in ("", "na")
     }
+    vertices = replace(vertices, second_mode=modes)
     return Listing(
-        sheet.name,
-        vertices.ids.tolist(),
-        pairs,
-        bool(options.directed),
-        sheet.place,
-        weight,
-        modes,
-        vertices.attributes,
-        tie_attrs,
-        vertices.graph_attrs,
+        sheet.name, vertices, pairs, bool(options.directed), sheet.place, weight, tie_attrs
     )
 
 

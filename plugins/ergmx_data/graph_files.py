@@ -13,6 +13,7 @@ from ergmx_data.assembly import Listing
 from ergmx_data.options import Options
 from ergmx_data.report import Report
 from ergmx_data.sheets import as_text
+from ergmx_data.vertices import Vertices
 
 IGRAPH_FORMATS = {".graphml": "graphml", ".gml": "gml", ".net": "pajek", ".paj": "pajek"}
 
@@ -31,16 +32,13 @@ def read_with_igraph(path: Path, options: Options, report: Report) -> Listing:
     ids = vertex_attrs.pop(usable[0]) if usable else range(1, graph.vcount() + 1)
     if set(vertex_attrs.get("type", ())) == {0, 1} and kind != "graphml":  # they have no booleans
         vertex_attrs["type"] = list(map(bool, vertex_attrs["type"]))
-    found = Listing(
-        path.name,
-        list(map(as_text, ids)),
-        np.reshape(graph.get_edgelist(), (-1, 2)).astype(int),
-        graph.is_directed(),
-        tie_number,
+    graph_attrs = {name: graph[name] for name in graph.attributes()}
+    vertices = Vertices(
+        pd.Index(list(map(as_text, ids)), dtype="object"), vertex_attrs, None, graph_attrs
     )
-    found.vertex_attrs = vertex_attrs
-    found.tie_attrs = {name: tidied(graph.es[name]) for name in graph.es.attributes()}
-    found.graph_attrs = {name: graph[name] for name in graph.attributes()}
+    pairs = np.array(graph.get_edgelist(), int).reshape(-1, 2)
+    tie_attrs = {name: tidied(graph.es[name]) for name in graph.es.attributes()}
+    found = Listing(path.name, vertices, pairs, graph.is_directed(), tie_number, None, tie_attrs)
     return with_options(found, options, report)
 
 
@@ -80,19 +78,20 @@ def with_options(found: Listing, options: Options, report: Report) -> Listing:
         raise DataError(f"The ties of {found.source} have no direction. Leave out directed=True.")
     if options.directed is False:
         found.directed = False
+    vertices = found.vertices
     if options.bipartite is False:
-        found.second_mode = None
-        if set(found.vertex_attrs.get("type", ())) == {False, True}:
-            found.vertex_attrs["type_"] = found.vertex_attrs.pop("type")
-    elif options.bipartite and found.second_mode is None:
+        vertices.second_mode = None
+        if set(vertices.attributes.get("type", ())) == {False, True}:
+            vertices.attributes["type_"] = vertices.attributes.pop("type")
+    elif options.bipartite and vertices.second_mode is None:
         column = "type" if options.bipartite is True else options.bipartite
         codes, levels = pd.factorize(
-            pd.Series(found.vertex_attrs.get(column, []), dtype=object), sort=True
+            pd.Series(vertices.attributes.get(column, []), dtype=object), sort=True
         )
         if len(levels) != 2 or (codes < 0).any():
             raise DataError(
                 f"In {found.source}, '{column}' must be a vertex attribute with two values. Name "
                 "one in bipartite=."
             )
-        found.second_mode, found.directed = codes == 1, False
+        vertices.second_mode, found.directed = codes == 1, False
     return found

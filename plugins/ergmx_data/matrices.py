@@ -98,17 +98,9 @@ def read_matrix(sheet: Sheet, nodes: Sheet | None, options: Options, report: Rep
     at_row, at_column = np.nonzero(wanted)
     modes = vertices.ids.isin(columns) if two_mode else None
     pairs = np.stack([tails[at_row], heads[at_column]], axis=1)
+    vertices = replace(vertices, second_mode=modes)
     return Listing(
-        sheet.name,
-        vertices.ids.tolist(),
-        pairs,
-        directed,
-        lambda at: sheet.place(at_row[at]),
-        values[wanted],
-        modes,
-        vertices.attributes,
-        {},
-        vertices.graph_attrs,
+        sheet.name, vertices, pairs, directed, lambda at: sheet.place(at_row[at]), values[wanted]
     )
 
 

@@ -13,6 +13,7 @@ from ergmx_data.graph_files import tidied, tie_number, with_options
 from ergmx_data.options import Options
 from ergmx_data.report import Report
 from ergmx_data.sheets import as_text
+from ergmx_data.vertices import Vertices
 
 R_FORMATS = (".rds", ".rdata", ".rda")
 
@@ -82,23 +83,17 @@ def _from_statnet(
     pairs = np.array(ends, int).reshape(-1, 2) - 1
     if len(ids) != n or (len(pairs) and not 0 <= pairs.min() <= pairs.max() < n):
         raise DataError(f"{source} is damaged: its ties or names do not fit its {n} vertices.")
+    vertices = Vertices(pd.Index(ids, dtype="object"), vertex_attrs)
+    tie_attrs = _attributes([tie["atl"] or {} for tie in ties])
     found = Listing(
-        source,
-        ids,
-        pairs,
-        bool(settings["directed"]),
-        tie_number,
-        None,
-        None,
-        vertex_attrs,
-        _attributes([tie["atl"] or {} for tie in ties]),
+        source, vertices, pairs, bool(settings["directed"]), tie_number, None, tie_attrs
     )
     if settings.get("bipartite"):
-        found.second_mode, found.directed = np.arange(n) >= settings["bipartite"], False
+        vertices.second_mode, found.directed = np.arange(n) >= settings["bipartite"], False
     for name, value in network["gal"].items():
         if name not in _R_SETTINGS and np.ndim(value) == 2:
             # As in R, a covariate goes by position, whatever its labels.
-            found.graph_attrs[str(name)] = np.ma.filled(
+            vertices.graph_attrs[str(name)] = np.ma.filled(
                 np.ma.array(getattr(value, "values", value), float), np.nan
             )
     return with_options(found, options, report)

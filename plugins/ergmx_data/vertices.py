@@ -18,7 +18,7 @@ from ergmx_data.report import SHOWN, Report, some
 from ergmx_data.sheets import Sheet
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Vertices:
     ids: "pd.Index[str]"
     attributes: dict[str, list[Any]] = field(default_factory=dict)

@@ -10,8 +10,8 @@ import pandas as pd
 from ergmx_core.arrays import Floats
 from ergmx_core.checks import Seed
 from ergmx_core.model import Model
-from ergmx_core.outline import Outline
 from ergmx_core.runner import ProgressOption, Runner
+from ergmx_data.outline import Outline
 from ergmx_diagnostics.display import Summarized, network_line
 
 if TYPE_CHECKING:
@@ -46,10 +46,12 @@ class FittedModel(Summarized):
 
     @property
     def model(self) -> Model:
+        """The terms and constraints, built for the fitted network."""
         return self.outline.model
 
     @property
     def converged(self) -> bool:
+        """Whether the numbers can be trusted. If not, `problem` says why."""
         return not self.problem
 
     @property
@@ -58,6 +60,7 @@ class FittedModel(Summarized):
         return self.outline.parameter_names
 
     def to_frame(self) -> pd.DataFrame:
+        """A row for each parameter."""
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
@@ -91,6 +94,7 @@ class FittedModel(Summarized):
         return frame if self.converged else frame.assign(converged=False)
 
     def heading(self) -> str:
+        """The formula, the network and any constraints, as a summary begins."""
         outline = self.outline
         lines = [f"Formula: {outline.formula}", f"Network: {network_line(outline.network)}"]
         return "\n".join(

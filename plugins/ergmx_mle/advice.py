@@ -1,6 +1,7 @@
 """What to try in place of a degenerate model, as calls that run."""
 
 import json
+import re
 
 import numpy as np
 
@@ -49,9 +50,8 @@ def ways_out(model: Model, theta: Floats, target: Floats | None, culprit: str = 
         return "Taper more strongly, with a smaller r, or taper more of the terms."
     offsets = [value for value, p in zip(theta.tolist(), model.parameters, strict=True) if p.offset]
     options = f", constraints={_quoted(model.constraint_formula)}" * bool(model.constraint_formula)
-    options += f", offset_coef={offsets}".replace("inf", "float('inf')").replace(
-        "-float('", "float('-"
-    ) * bool(offsets)
+    if offsets:
+        options += ", offset_coef=" + re.sub(r"-?inf", r"float('\g<0>')", str(offsets))
     options += ", data=data" * bool(model.specification and model.specification.data)
     ways = []
     if target is None and (formula := levelled_formula(model, culprit)):

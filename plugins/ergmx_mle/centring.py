@@ -13,7 +13,7 @@ from ergmx_core.arrays import Floats
 from ergmx_core.folding import independent_changes
 from ergmx_core.interfaces import Term
 from ergmx_core.model import Model
-from ergmx_core.outline import Outline
+from ergmx_data.outline import Outline
 from ergmx_mle.fit import Fit
 from ergmx_terms.covariates import edges
 from ergmx_terms.operators.arithmetic import linear

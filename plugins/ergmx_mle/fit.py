@@ -70,6 +70,7 @@ class Fit(FittedModel):
 
     @property
     def coef(self) -> "pd.Series[float]":
+        """The estimates. Infinite at a bound, and NaN for a redundant statistic."""
         return self.series(self.estimates, "estimate")
 
     @property
@@ -84,6 +85,7 @@ class Fit(FittedModel):
 
     @property
     def cov(self) -> pd.DataFrame:
+        """The estimates' covariance."""
         names = self.outline.parameter_names
         return pd.DataFrame(self.covariance, index=names, columns=names, copy=True)
 
@@ -94,6 +96,7 @@ class Fit(FittedModel):
 
     @property
     def deviance(self) -> float:
+        """Minus twice the log-likelihood."""
         return -2 * self.loglik
 
     @property
@@ -103,10 +106,12 @@ class Fit(FittedModel):
 
     @property
     def aic(self) -> float:
+        """Akaike's criterion: the deviance plus twice `df`."""
         return self.deviance + 2 * self.df
 
     @property
     def bic(self) -> float:
+        """Schwarz's criterion, with `nobs` dyads."""
         return self.deviance + math.log(max(self.nobs, 1)) * self.df
 
     @property
@@ -158,6 +163,7 @@ class Fit(FittedModel):
         return summarize(self)
 
     def column(self) -> Column:
+        """Its part of a table of models."""
         return table_column(self)
 
     def plot(self) -> "Figure":

@@ -11,7 +11,7 @@ from ergmx_core.arrays import Floats
 from ergmx_core.errors import ArgumentError, EstimationError
 from ergmx_core.interfaces import FitRequest
 from ergmx_core.model import Model
-from ergmx_core.outline import Outline
+from ergmx_data.outline import Outline
 from ergmx_mle.advice import ways_out
 from ergmx_mle.annealing import anneal
 from ergmx_mle.estimate import Estimate

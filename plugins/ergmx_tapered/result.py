@@ -49,6 +49,7 @@ class TaperedFit(Fit):
 
     @property
     def tapering_centers(self) -> "pd.Series[float]":
+        """The value that each statistic is held near."""
         return pd.Series(self.centres, self.taper_names, name="center", copy=True)
 
     @property

@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -95,3 +96,23 @@ def test_an_unfinished_fit_has_its_own_exit_code_and_can_be_resumed(tmp_path):
     )
     assert main([*fit, "--time-limit", "1e-9", "--save", saved]) == 3
     assert main([*fit, "--init", saved]) == 0
+
+
+def test_importing_beside_the_unrelated_package_warns(tmp_path):
+    (tmp_path / "ergmx-0.5.0.dist-info").mkdir()
+    script = f"import sys; sys.path.append({str(tmp_path)!r}); import ergmx"
+    found = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert "<string>:1: UserWarning: The unrelated package 'ergmx' from PyPI" in found.stderr
+
+
+def test_every_public_name_is_documented():
+    named = {name: getattr(ergmx, name) for name in ergmx.__all__}
+    for name, value in list(named.items()):
+        if inspect.isclass(value) and not issubclass(value, BaseException):
+            members = inspect.getmembers(
+                value, lambda x: inspect.isfunction(x) or type(x) is property
+            )
+            named |= {f"{name}.{key}": member for key, member in members if key[0] != "_"}
+    assert not [name for name, value in named.items() if not inspect.getdoc(value)]

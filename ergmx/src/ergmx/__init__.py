@@ -3,6 +3,8 @@
 Names are resolved on first use, so importing this package costs almost nothing.
 """
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -155,3 +157,21 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _warn_of_namesake() -> None:
+    """importlib.metadata would tell too, but takes longer to import than all of this package."""
+    for folder in filter(os.path.isdir, sys.path):
+        names = os.listdir(folder) if os.access(folder, os.R_OK) else []
+        if any(name.startswith("ergmx-") and name.endswith(".dist-info") for name in names):
+            import warnings
+
+            warnings.warn(
+                "The unrelated package 'ergmx' from PyPI is installed beside ergmx-framework, and "
+                "the two overwrite each other's files. Uninstall both, and install just one.",
+                stacklevel=3,
+            )
+            return
+
+
+_warn_of_namesake()

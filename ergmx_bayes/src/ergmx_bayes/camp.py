@@ -9,12 +9,12 @@ from scipy import linalg
 
 from ergmx_bayes.explorer import Student
 from ergmx_bayes.inference import Inference
+from ergmx_bayes.tours import tour
 from ergmx_core.arrays import Dyads, Floats
 from ergmx_core.chains import Draws, Runaway
 from ergmx_core.errors import DegeneracyError, EstimationError
 from ergmx_core.mixing import autocorrelation_time, is_varying
 from ergmx_core.sampler import NO_TIE_LIMIT, Plan, Run
-from ergmx_core.tours import tour
 from ergmx_mle.control import Control
 from ergmx_mle.likelihood import log_likelihood
 from ergmx_mle.logistic import Logistic

@@ -19,7 +19,7 @@ from ergmx_bayes.posterior import Posterior
 from ergmx_bayes.surrogate import Surrogate, thinned
 from ergmx_core.errors import DegeneracyError, EstimationError
 from ergmx_core.interfaces import FitRequest
-from ergmx_core.outline import Outline
+from ergmx_data.outline import Outline
 from ergmx_mle.advice import ways_out
 from ergmx_mle.newton import block, inverse
 from ergmx_mle.starting import fit_baseline, fix_dependent_bounds

@@ -94,10 +94,12 @@ class Posterior(FittedModel):
 
     @property
     def sd(self) -> "pd.Series[float]":
+        """The posterior standard deviations."""
         return self.series(self.traces.moments["sd"].to_numpy(), "sd")
 
     @property
     def cov(self) -> pd.DataFrame:
+        """The posterior covariance."""
         return self.draws.cov()
 
     @property
@@ -135,6 +137,7 @@ class Posterior(FittedModel):
         return super().to_dict() | {name: getattr(self, name) for name in facts}
 
     def summary(self) -> Summary:
+        """Means, deviations, errors and quantiles, with the method and the evidence."""
         table, (n_chains, length, _) = self.to_frame(), self.samples.shape
         quantiles = list(self.traces.quantiles.columns)
         run = f"{n_chains} chains of {length} draws, with seed {self.seed}. "

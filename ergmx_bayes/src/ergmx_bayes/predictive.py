@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ergmx_bayes.tours import tour
 from ergmx_core.arrays import Floats
 from ergmx_core.chains import Chains, Runaway
 from ergmx_core.checks import Seed, resolve_seed, whole_number
@@ -13,7 +14,6 @@ from ergmx_core.model import Model
 from ergmx_core.runner import Runner
 from ergmx_core.sampler import Plan
 from ergmx_core.simulation import MAX_SIMULATIONS, as_output, choose_interval
-from ergmx_core.tours import tour
 
 _TIMES = 4  # autocorrelation times at each draw's parameters
 

@@ -57,6 +57,7 @@ class CcmSample:
 
     @property
     def population(self) -> int:
+        """The number of vertices."""
         return self.target.network.n
 
     @cached_property

@@ -82,6 +82,7 @@ class Network:
 
     @property
     def kind(self) -> Kind:
+        """Which terms apply to it."""
         if self.second_mode is not None:
             return "bipartite"
         return "directed" if self.directed else "undirected"
@@ -138,9 +139,11 @@ class Network:
         return f"#{vertex + 1}" if self.ids is None else str(self.ids[vertex])
 
     def name_vertices(self, vertices: Ints) -> str:
+        """The first few of these vertices, for a message."""
         return listing(map(self.label, vertices))
 
     def name_dyads(self, dyads: Ints) -> str:
+        """The first few of these dyads, for a message."""
         link = " -> " if self.directed else " -- "
         return listing(self.label(tail) + link + self.label(head) for tail, head in dyads)
 

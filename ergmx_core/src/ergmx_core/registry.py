@@ -42,6 +42,7 @@ class Registry:
         return cls(*entry_points(group=ENTRY_POINT_GROUP))
 
     def register(self, plugin: object, name: str | None = None) -> None:
+        """Add a plugin, of any of the kinds that the constructor takes."""
         if isinstance(plugin, str):
             found = entry_points(group=ENTRY_POINT_GROUP)
             plugin = found[one_of("plugin", plugin, list(found.names))]
@@ -121,6 +122,7 @@ class Registry:
         )
 
     def fitter(self, name: str) -> Declaration:
+        """The fitter of this name, or an error that lists the others."""
         try:
             return self.fitters[one_of("estimate", name, list(self.fitters))].uncontested()
         except ArgumentError as error:
@@ -128,22 +130,27 @@ class Registry:
 
     @property
     def terms(self) -> Mapping[str, Declaration]:
+        """By name and by alias."""
         return self.declared("ergmx_terms")
 
     @property
     def constraints(self) -> Mapping[str, Declaration]:
+        """By name and by alias."""
         return self.declared("ergmx_constraints")
 
     @property
     def proposals(self) -> Mapping[str, Declaration]:
+        """By name."""
         return self.declared("ergmx_proposals")
 
     @property
     def distributions(self) -> Mapping[str, Declaration]:
+        """By name."""
         return self.declared("ergmx_distributions")
 
     @property
     def fitters(self) -> Mapping[str, Declaration]:
+        """By the name that ``estimate=`` takes."""
         return self.declared("ergmx_fitters")
 
 
