@@ -23,6 +23,7 @@ def show(title, rows):
 
 def report(*_):
     rows = {n: run("clustered", n=n, calls=["MPLE", "MLE", "others"]) for n in (10_000, 100_000)}
+    rows[20_000] = run("clustered", n=20_000, calls=["MPLE"])
     show("A clustered network, by vertices. Times are CPU seconds.", rows)
     rows = {n: run("covariate", n=n) for n in (20_000, 100_000)}
     show("edges + absdiff(x), with a continuous x", rows)

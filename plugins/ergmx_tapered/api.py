@@ -30,7 +30,7 @@ def ergm_tapered(
     and Blackburn and Handcock (2023).
 
     Args:
-        r: Sets tau to 1 / (r ** 2 * max(1, |center|)). A smaller r tapers harder.
+        r: Sets tau to 1 / (r ** 2 * max(1, abs(center))). A smaller r tapers harder.
         beta: Sets tau to 1 / beta ** 2 instead.
         tau: Overrides both. Like `beta`, one number, or one for each tapered statistic.
         tapering_centers: One for each coefficient that is no offset. By default the observed

@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from ergmx_tapered.api import ergm_tapered
     from ergmx_tapered.result import TaperedFit
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ArgumentError",

@@ -59,10 +59,10 @@ def _histogram(axes: Any, drawn: Floats, target: Floats | None) -> None:
 
 
 def _density(axes: Any, drawn: Floats, target: Floats | None) -> None:
-    draw_density(axes, drawn, OBSERVED, "sampled")
+    draw_density(axes, drawn, OBSERVED, "sampled", bars=False)
     if target is not None:
         axes.autoscale(axis="y")
-        draw_density(axes, target, COLORS[0], "target")
+        draw_density(axes, target, COLORS[0], "target", bars=False)
 
 
 def _trace(axes: Any, drawn: Floats, target: Floats | None) -> None:

@@ -85,13 +85,13 @@ def draw_trace(axes: Any, chains: Floats) -> None:
     axes.margins(x=0)
 
 
-def draw_density(axes: Any, values: Floats, color: str = COLORS[0], label: str = "") -> None:
-    """A Gaussian kernel estimate, or bars where there are only a few distinct values."""
+def draw_density(axes: Any, values: Floats, color: str = COLORS[0], label: str = "", bars: bool = True) -> None:
+    """A Gaussian kernel estimate, or `bars` where there are only a few distinct values."""
     distinct, counts = np.unique(
         values.round(9) if np.ptp(values) > 1e-6 else values, return_counts=True
     )
     gap = np.diff(distinct).min() if len(distinct) > 1 else 1.0
-    if len(distinct) <= 12 and gap > np.ptp(distinct) / 50:
+    if bars and len(distinct) <= 12 and gap > np.ptp(distinct) / 50:
         axes.bar(
             distinct, counts / values.size / gap, 0.8 * gap, color=color, alpha=0.5, label=label
         )
