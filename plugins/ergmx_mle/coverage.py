@@ -10,9 +10,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ergmx_core.arrays import Dyads, Floats, Ints, find_dyads, ranges, ranges_in_chunks
+from ergmx_core.arrays import (
+    Dyads,
+    Floats,
+    Ints,
+    find_dyads,
+    ranges,
+    ranges_in_chunks,
+    unique_dyads,
+)
+from ergmx_core.counting import supported_dyads
 from ergmx_core.dyads import DyadSet
 from ergmx_core.interfaces import ShortRange
+from ergmx_core.model import Model
 from ergmx_core.network import Network
 
 _MAX_NEAR, _MAX_KINDS = 60_000_000, 5_000_000
@@ -42,23 +52,33 @@ class Coverage:
         return cls(space, space.excluded[:0])
 
     @classmethod
-    def by_kind(
-        cls, space: DyadSet, network: Network, kernels: list[ShortRange]
-    ) -> "Coverage | None":
-        """None unless it saves work."""
-        budget = len(space) / _LISTING_COST
-        near = _near_pairs(network, max(kernel.horizon for kernel in kernels), budget)
-        labels = _labels(network, kernels)
-        if near is None or space.cells_if_split(labels) > min(budget, _MAX_KINDS):
+    def by_kind(cls, space: DyadSet, model: Model) -> "Coverage | None":
+        """None unless the live terms allow it, and it saves work."""
+        kernels = [t.kernel for t in model.live_terms if isinstance(t.kernel, ShortRange)]
+        if len(kernels) < len(model.live_terms):
             return None
-        return cls(space, near[space.contains(near)], space.split(labels))
+        network, budget = model.network, min(len(space) / _LISTING_COST, _MAX_NEAR)
+        near = _near_pairs(network, max(kernel.horizon for kernel in kernels), budget)
+        supported, labels = (
+            supported_dyads(network, model.live_terms, budget),
+            _labels(network, kernels),
+        )
+        if (
+            near is None
+            or supported is None
+            or space.cells_if_split(labels) > min(budget, _MAX_KINDS)
+        ):
+            return None
+        return cls(space, _among(space, near, supported), space.split(labels))
 
     @classmethod
-    def sample(cls, space: DyadSet, network: Network, size: float, horizon: int) -> "Coverage":
-        """All the ties, the pairs within the horizon if they are few, and `size` of the rest."""
-        near = _near_pairs(network, horizon, size)
-        near = network.ties if near is None else near
-        return cls(space, near[space.contains(near)], stride=max(len(space) / size, 1))
+    def sample(cls, space: DyadSet, model: Model, size: float) -> "Coverage":
+        """All the ties, any few dyads that are likely to matter most, and `size` of the rest."""
+        network, budget = model.network, min(size, _MAX_NEAR)
+        near = None if model.independent else _near_pairs(network, 2, budget)
+        supported = supported_dyads(network, model.live_terms, budget)
+        listed = _among(space, network.ties if near is None else near, supported)
+        return cls(space, listed, stride=max(len(space) / size, 1))
 
     def __len__(self) -> int:
         others = len(self.kinds.cells) if self.kinds else int(len(self.space) / self.stride)
@@ -107,6 +127,12 @@ class Coverage:
             yield cell[weight > 0], dyads.compress(weight > 0, axis=0), weight[weight > 0]
 
 
+def _among(space: DyadSet, dyads: Dyads, more: Dyads | None) -> Dyads:
+    if more is not None and len(more):
+        dyads = unique_dyads(np.concatenate([dyads, more]))
+    return dyads[space.contains(dyads)]
+
+
 def _hashes(dyads: Dyads, size: int) -> Ints:
     return (dyads[:, 0].astype(np.int64) * 1_000_003 + dyads[:, 1]) % size
 
@@ -122,7 +148,7 @@ def _near_pairs(network: Network, horizon: int, budget: float) -> Dyads | None:
     step = reach = directed + directed.T
     for _ in range(horizon - 1):
         walks = (reach @ np.diff(step.indptr).astype(float)).sum() / (1 if network.directed else 2)
-        if walks > min(budget, _MAX_NEAR):
+        if walks > budget:
             return None
         reach = reach + reach @ step
     reach.sort_indices()

@@ -11,7 +11,6 @@ from scipy import sparse
 
 from ergmx_core.arrays import Floats, Ints
 from ergmx_core.counting import chunk_length, track
-from ergmx_core.interfaces import ShortRange
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
 from ergmx_mle.coverage import Coverage
@@ -58,14 +57,12 @@ class DyadDesign:
     @cached_property
     def _coverage(self) -> Coverage:
         model, space = self._model, self._space
-        kernels = [t.kernel for t in model.live_terms if isinstance(t.kernel, ShortRange)]
-        by_kind = len(kernels) == len(model.live_terms) and len(space) > FEW_DYADS
-        if by_kind and (found := Coverage.by_kind(space, model.network, kernels)) is not None:
+        if len(space) > FEW_DYADS and (found := Coverage.by_kind(space, model)) is not None:
             return found
         size = min(self._sample, np.inf if len(space) <= MAX_DYADS else MAX_DYADS / 2)
         if size >= len(space):
             return Coverage.whole(space)
-        return Coverage.sample(space, model.network, size, 1 if model.independent else 2)
+        return Coverage.sample(space, model, size)
 
     @property
     def pilot_size(self) -> float | None:
@@ -84,7 +81,8 @@ class DyadDesign:
         note = (
             f"The network has {len(self._space):,} dyads, so sums over them use all the ties and a "
             f"weighted sample of one in {self._coverage.stride:.3g} of the others. That adds an "
-            f"error of roughly {error:.1g} standard errors."
+            f"error of roughly {error:.1g} standard errors, or more for a statistic that few dyads "
+            "change."
         )
         return [note]
 

@@ -1,7 +1,9 @@
 """Counting and sampling dyads, against going through them all."""
 
+import igraph
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 
 import ergmx
 from ergmx_core import folding
@@ -58,3 +60,17 @@ def test_a_pilot_changes_nothing_and_a_sample_is_declared(monkeypatch, extra):
     assert (np.abs(sampled.coef - exact.coef) < 0.5 * exact.stderr)[exact.estimated].all()
     assert any("sample of one in 4.18" in note for note in sampled.notes)
     assert "4.18" in repr(sampled.marginal_effects())
+
+
+def test_a_sparse_pair_covariate_costs_only_its_entries():
+    n, rng = 50_000, np.random.default_rng(1)
+    kin = igraph.Graph(n, rng.permutation(n).reshape(-1, 2).tolist())
+    options = {"formula": "edges + edgecov(kin)", "data": {"kin": kin}}
+    (graph,) = ergmx.simulate(igraph.Graph(n), coef=[-11, 10], seed=1, **options)
+    ties, among_kin = ergmx.summary_stats(graph, **options)
+    others = n * (n - 1) / 2 - n / 2
+    assert among_kin == pytest.approx(n / 2 * expit(-1), abs=4 * 70)
+    assert ties - among_kin == pytest.approx(others * expit(-11), abs=4 * 145)
+    fit = ergmx.ergm(graph, **options)
+    exact = logit([(ties - among_kin) / others, among_kin / (n / 2)])
+    assert (fit.coef.cumsum().tolist(), fit.notes) == (pytest.approx(exact), ())

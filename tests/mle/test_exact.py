@@ -114,6 +114,7 @@ def test_units_do_not_matter(unit):
     fit = ergmx.ergm(graph, "edges + nodecov(w)", data={"w": np.multiply(graph.vs["wealth"], unit)})
     assert fit.coef.to_numpy() * [1, unit] == pytest.approx([-2.5949, 0.0105459], rel=2e-5)
     assert fit.loglik == pytest.approx(-51.5543, abs=1e-4)
+    assert fit.to_frame()["z"].iloc[1] == pytest.approx(2.256, abs=1e-3)
     assert " 0.0000 " not in fit.summary()
 
 
@@ -122,6 +123,48 @@ def test_a_redundant_statistic_is_dropped_visibly():
         fit = ergmx.ergm(network("faux.mesa.high"), "edges + nodefactor('Sex', levels=TRUE)")
     assert fit.coef.isna().tolist() == fit.stderr.isna().tolist() == [False, False, True]
     assert (fit.df, round(fit.aic, 2)) == (2, 2274.54)
+    dropped_first = ergmx.ergm(network("faux.mesa.high"), "edges + nodefactor('Sex')")
+    assert dropped_first.coef.tolist() == pytest.approx([-4.2570, -0.3921], abs=1e-4)
+    assert fit.loglik == pytest.approx(dropped_first.loglik)
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "dropped"),
+    [
+        ("faux.mesa.high", "edges + nodecov('Grade') + nodefactor('Grade')", "nodefactor.Grade.12"),
+        ("faux.mesa.high", "edges + edges", "edges"),
+        ("flomarriage", "edges + kstar(1) + kstar(2)", "kstar1"),
+    ],
+)
+def test_other_redundancies(name, formula, dropped):
+    with pytest.warns(ergmx.ErgmWarning, match=f"{dropped} is redundant"):
+        fit = ergmx.ergm(network(name), formula, seed=1)
+    assert fit.coef.index[fit.coef.isna()].tolist() == [dropped]
+    assert fit.stderr.isna().sum() == 1
+
+
+def test_an_empty_cell():
+    graph, formula = network("faux.mesa.high"), "edges + nodematch('Race', diff=True)"
+    fit = ergmx.ergm(graph, formula)
+    assert fit.coef.tolist() == pytest.approx(
+        [-4.8261, -np.inf, 0.1251, 0.9441, -np.inf, 1.2084], abs=1e-4
+    )
+    assert "no such tie" in " ".join(fit.summary().split())
+    assert np.isfinite(ergmx.ergm(graph, formula + " + gwesp(0.25, fixed=TRUE)", seed=1).loglik)
+
+
+def test_no_triangles_is_no_degeneracy():
+    graph = igraph.Graph(8, [(0, 1), (1, 2), (2, 3), (4, 5), (5, 6)])
+    fit = ergmx.ergm(graph, "edges + triangle", seed=1)
+    assert (fit.converged, fit.coef["triangle"]) == (True, -np.inf)
+    assert "no such tie or pattern" in " ".join(fit.summary().split())
+
+
+def test_a_symmetric_matrix_declared_directed():
+    matrix = np.array(network("flomarriage").get_adjacency().data)
+    assert ergmx.ergm(matrix, "edges").coef["edges"] == pytest.approx(-1.6094, abs=1e-4)
+    with pytest.raises(ergmx.EstimationError, match="probably undirected"):
+        ergmx.ergm(matrix, "edges + mutual", directed=True, seed=1)
 
 
 def test_coefficients_that_run_off_together():

@@ -213,7 +213,9 @@ def test_a_formula_cannot_run_for_ever(formula, message):
 
 def documented_differences():
     rows = re.findall(
-        r"^\|[^|]+\|[^|]+\| `([^`]+)` \| `([^`]+)` \|$", (DOCS / "from-r.md#where-the-statistics-differ").read_text(), re.M
+        r"^\|[^|]+\|[^|]+\| `([^`]+)` \| `([^`]+)` \|$",
+        (DOCS / "from-r.md#where-the-statistics-differ").read_text(),
+        re.M,
     )
     assert len(rows) > 7
     return rows

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ergmx_core.arrays import Dyads, Floats, Ints, ranges, unique_dyads
-from ergmx_core.counting import chunk_length, track
+from ergmx_core.counting import chunk_length, support_of, supported_dyads, track
 from ergmx_core.dyads import DyadSet
 from ergmx_core.errors import ArgumentError
-from ergmx_core.folding import log_odds, probability
+from ergmx_core.folding import independent_changes, log_odds, probability
 from ergmx_core.model import Model
 from ergmx_core.runner import Runner
 
@@ -22,6 +22,8 @@ def draw_independent(
     ties = model.network.ties
     fixed = ties[~model.free_dyads.contains(ties)]
     draw = _dyad_by_dyad if model.live_terms and len(model.free_dyads) else _cell_by_cell
+    if draw is _dyad_by_dyad and _are_sparse(model):
+        draw = _with_supports
     for done, free in enumerate(draw(model, coef, nsim, rng)):
         runner.report(done + 1, nsim)
         yield np.concatenate([fixed, free])
@@ -31,6 +33,23 @@ def _cell_by_cell(
     model: Model, coef: Floats, nsim: int, rng: np.random.Generator
 ) -> Iterator[Dyads]:
     return draw_cells(model.folding.space, log_odds(model.cell_rows, coef), nsim, rng)
+
+
+def _are_sparse(model: Model) -> bool:
+    supports = [support_of(term) for term in model.live_terms]
+    return all(x is not None and x.nnz < len(model.free_dyads) / 10 for x in supports)
+
+
+def _with_supports(
+    model: Model, coef: Floats, nsim: int, rng: np.random.Generator
+) -> Iterator[Dyads]:
+    """The few dyads that pair covariates concern one by one, and the others by their cells."""
+    space, listed = model.folding.space, supported_dyads(model.network, model.live_terms, np.inf)
+    assert listed is not None
+    listed = listed[space.contains(listed)]
+    chance = probability(log_odds(independent_changes(model.network, model.terms, listed), coef))
+    for ties in draw_cells(space.without(listed), log_odds(model.cell_rows, coef), nsim, rng):
+        yield np.concatenate([ties, listed[rng.random(len(listed)) < chance]])
 
 
 def draw_cells(

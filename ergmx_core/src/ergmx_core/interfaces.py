@@ -18,6 +18,7 @@ from ergmx_core.network import Kind
 
 if TYPE_CHECKING:
     import pandas as pd
+    from scipy import sparse
 
     from ergmx_core.additions import BirthTable
     from ergmx_core.model import Model
@@ -51,13 +52,15 @@ class ShortRange:
     """A kernel factory with a promise that lets large sparse networks be fitted quickly.
 
     For a pair that no path of `horizon` ties joins, in any direction, the change depends only on
-    the `classes` of its two ends and on some of their `degrees`.
+    the `classes` of its two ends and on some of their `degrees`. With a `support`, it is 0 for all
+    but the pairs that have an entry there, however far apart those are.
     """
 
     make: KernelFactory
     horizon: int
     classes: Ints | None = None
     degrees: Sequence[Literal["out", "in", "mutual"]] = ()
+    support: "sparse.csr_array | None" = None
 
     def __call__(self) -> Kernel:
         return self.make()

@@ -82,7 +82,7 @@ def simulate(
             If it is given, the draws come from one chain, in order.
 
     Models without dependence between dyads are drawn exactly, whatever `burnin` and `interval`,
-    unless they have both a continuous covariate and over 25 million dyads.
+    unless they have both a continuous vertex covariate and over 25 million dyads.
     """
     model = build_model(
         network,
@@ -133,7 +133,8 @@ def simulate_model(
     local = model.near(theta)
     distribution = law or local.distribution(theta)
     networks: Iterable[Dyads]
-    listable = not (model.live_terms and len(model.free_dyads) > _MAX_LISTED_DYADS)
+    guided = model.live_terms and all(term.classes is not None for term in model.live_terms)
+    listable = not (guided and len(model.free_dyads) > _MAX_LISTED_DYADS)
     if (model.independent and listable and not distribution.kernel) or not len(model.free_dyads):
         rng = np.random.default_rng(stream)
         networks = draw_independent(local, distribution.coef, nsim, rng, runner)

@@ -9,7 +9,7 @@ from scipy import sparse
 from ergmx_core.errors import FormulaError
 from ergmx_core.formula.arguments import Attribute, Number, Pairs, Text
 from ergmx_core.formula.pairs import PairValues
-from ergmx_core.interfaces import RECIPROCITY, Term
+from ergmx_core.interfaces import RECIPROCITY, ShortRange, Term
 from ergmx_core.network import Network
 from ergmx_terms._dyadic import EndSum, PairMatrix
 from ergmx_terms.declare import BIPARTITE, DIRECTED, Catalog, distinct
@@ -110,7 +110,8 @@ def pair_term(name: str, matrix: sparse.csr_array) -> Term:
     matrix = sparse.csr_array(matrix.astype(float))
     matrix.sum_duplicates()
     minimum = 0 if (matrix.data >= 0).all() else -np.inf
-    return Term([name], partial(PairMatrix, matrix), minimum=minimum, independent=True)
+    kernel = ShortRange(partial(PairMatrix, matrix), 1, support=matrix)
+    return Term([name], kernel, minimum=minimum, independent=True)
 
 
 @TERMS()

@@ -85,7 +85,9 @@ def draw_trace(axes: Any, chains: Floats) -> None:
     axes.margins(x=0)
 
 
-def draw_density(axes: Any, values: Floats, color: str = COLORS[0], label: str = "", bars: bool = True) -> None:
+def draw_density(
+    axes: Any, values: Floats, color: str = COLORS[0], label: str = "", bars: bool = True
+) -> None:
     """A Gaussian kernel estimate, or `bars` where there are only a few distinct values."""
     distinct, counts = np.unique(
         values.round(9) if np.ptp(values) > 1e-6 else values, return_counts=True

@@ -16,12 +16,15 @@ from ergmx_core.formula.arguments import Argument, Attribute, Levels, Text
 from ergmx_core.formula.build import Terms
 from ergmx_core.formula.levels import Selection
 from ergmx_core.formula.pairs import read_pairs
+from ergmx_core.formula.values import check_length
 from ergmx_core.interfaces import Constraint, Term
 from ergmx_core.network import Network
 from ergmx_terms.declare import Catalog
 from ergmx_terms.mixing import nodemix
 
 CONSTRAINTS = Catalog()
+
+_MAX_SORTED_DYADS = 200_000_000
 
 _NO_CELLS = Selection(False)
 
@@ -55,6 +58,7 @@ def _free_of(net: Network, fix: Sequence[Term] | None, vary: Sequence[Term]) -> 
         for _, dyads in everything.chunks(chunk_length(terms)):
             yield dyads[is_free(independent_changes(net, terms, dyads)) == free]
 
+    check_length(len(everything), "dyads to sort by these terms", _MAX_SORTED_DYADS)
     if 2 * sum(map(len, listed(free=True))) < len(everything):
         return DyadSet.listed(net, np.concatenate(list(listed(free=True))))
     return everything.without(np.concatenate(list(listed(free=False))))
