@@ -90,9 +90,10 @@ class DyadDesign:
         if self._kept is not None:
             yield from self._kept
             return
-        # Unless the rows are sure to fit, they are kept only if grouping leaves very few.
-        width = len(self._model.names) + 2
-        room = _MAX_KEPT_ENTRIES / (1 if len(self._coverage) * width <= _MAX_KEPT_ENTRIES else 4)
+        # Rows with a continuous covariate cannot be grouped, so it is known whether they will fit.
+        size = len(self._coverage) * (len(self._model.names) + 2)
+        distinct = any(term.classes is not None for term in self._model.live_terms)
+        room = 0 if distinct and size > _MAX_KEPT_ENTRIES else _MAX_KEPT_ENTRIES
         kept: list[Rows] = []
         for rows in self._stream():
             room -= rows.changes.size + 2 * len(rows.ties)

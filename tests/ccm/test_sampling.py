@@ -322,3 +322,9 @@ def test_the_example_draws_both_figures(tmp_path, monkeypatch):
         "sampled_students.png",
         "whole_schools.png",
     ]
+
+
+def test_a_chain_whose_target_is_a_single_class():
+    target = ergmx.ccm_target(igraph.Graph(30), ["degreedist", "mixing"], [0, 1] * 15)
+    sample = ergmx.sample_ccm(**target, sample_size=8, method="chain", seed=1)
+    assert sample.g[0].ecount() == 0

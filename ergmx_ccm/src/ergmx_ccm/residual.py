@@ -65,6 +65,8 @@ class Residual:
         return np.abs(scores[..., at.astype(int)] - knots)
 
     def improved(self, weights: Weights, draws: Draws) -> Weights:
+        if not len(self.columns):  # the target is a single class
+            return weights
         scores = self._scores(draws.stats)
         chain = scores.reshape(-1, len(self.columns))
         if np.abs(chain.mean(axis=0)).max(initial=0) > _FAR:
@@ -120,9 +122,10 @@ class Residual:
                 surprise > _PLAIN
                 and len(self._chosen_bends) + len(self._chosen_pairs) < _MAX_EXTRA_FEATURES
             ):
-                self._chosen_pairs.add((first, second)) if is_pair else self._chosen_bends.add(
-                    first
-                )
+                if is_pair:
+                    self._chosen_pairs.add((first, second))
+                else:
+                    self._chosen_bends.add(first)
 
     def _plus(self, weights: Weights, margins: list[_Margin], form: Floats) -> Weights:
         tables = list(weights.tables)

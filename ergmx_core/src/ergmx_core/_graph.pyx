@@ -273,12 +273,16 @@ cdef void partners_from_lists(
 cdef void probe_partners(const ergmx_net *net, int32_t small, ergmx_partners *found) noexcept nogil:
     cdef const ergmx_neighbors *neighbors
     cdef ergmx_partner partner
-    cdef int32_t incoming, at, k
+    cdef int32_t incoming, at, k, hub = found.first ^ found.second ^ small
     for incoming in range(1 + net.directed):
         neighbors = &net.into[small] if incoming else &net.out[small]
         for at in range(neighbors.degree):
             k = neighbors.vertex[at]
-            if incoming and ergmx_has_tie(net, small, k):
+            if k == hub or (incoming and ergmx_has_tie(net, small, k)):
+                continue
+            if not net.directed:
+                found.partner[found.count] = ergmx_partner(k, ERGMX_BOTH, ERGMX_BOTH)
+                found.count += ergmx_has_tie(net, hub, k)
                 continue
             partner = ergmx_partner(
                 k, ergmx_relation(net, found.first, k), ergmx_relation(net, found.second, k)
