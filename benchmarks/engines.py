@@ -50,7 +50,7 @@ class Engine:
             if status:
                 return {"error": f"the process ended with status {status}"}
             unit = 1 if sys.platform == "darwin" else 1024
-            return json.loads(result.read_text()) | {"peak_mb": usage.ru_maxrss * unit / 1e6}
+            return {"peak_mb": usage.ru_maxrss * unit / 1e6} | json.loads(result.read_text())
 
 
 def ours():

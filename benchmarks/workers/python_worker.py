@@ -106,6 +106,9 @@ def main(job_path, result_path):
         result = {"error": str(problem)}
     result["cpu_seconds"] = time.process_time() - start
     result["compile_seconds"] = compile_seconds
+    # The figure that the parent gets from Linux is never below the parent's own size.
+    if (status := Path("/proc/self/status")).exists():
+        result["peak_mb"] = int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
     Path(result_path).write_text(json.dumps(result))
 
 
