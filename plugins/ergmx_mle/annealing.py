@@ -14,10 +14,10 @@ from ergmx_core.runner import Runner
 from ergmx_mle.penalty import Penalty
 
 # In squared units, where a statistic's unit is the typical change that a move makes in it.
-_HOT, _COLD = 30, 0.01
-# Stages, and the sweeps and least steps of each. The slow schedule is for when the quick one
-# misses.
-_SCHEDULES = [(8, 6, 6_000), (20, 30, 20_000)]
+_COLD = 0.01
+# The first temperature, the stages, and each one's sweeps and least steps. The next schedule is
+# tried only if the targets were missed.
+_SCHEDULES = [(30, 8, 6, 6_000), (0.5, 4, 6, 20_000), (30, 20, 30, 20_000)]
 _DRAWS = 25
 _SURVEY_MOVES = 2000
 
@@ -43,8 +43,8 @@ def anneal(
     def distance(candidate: tuple[Floats, Dyads]) -> float:
         return np.nansum(((candidate[0] - target) / unit) ** 2)
 
-    for stages, sweeps, least in _SCHEDULES:
-        for temperature in np.geomspace(_HOT, _COLD, stages):
+    for hot, stages, sweeps, least in _SCHEDULES:
+        for temperature in np.geomspace(hot, _COLD, stages):
             unit = _typical_changes(chains, unit)
             weight = ~np.isnan(target) / (unit**2 * temperature)
             chains.aim(model, replace(Penalty(centre, weight).distribution(eta + push), slope=eta))

@@ -123,17 +123,12 @@ class Logistic:
 
     def fit(self, estimate: Estimate, constrained: bool = False) -> Maximum:
         """Update the estimate: bounds first, then redundancy, then the maximum over the rest."""
-        if self.pilot is not None:
-            trial = estimate.copy()
-            rough = self.pilot.fit(trial)
-            if rough.converged and np.array_equal(trial.free, estimate.free):
-                # Whatever has a single finite maximum on some rows has one on them all.
-                found = maximize(self.at, trial.theta, trial.free, trial.parameters, close=_CLOSE)
-                estimate.theta = found.at.theta.copy()
-                return found
-            if np.isinf(trial.theta[list(trial.shown)]).all():
-                usable = trial.free & trial.linear
-                estimate.theta[usable] = trial.theta[usable]
+        if self.pilot is not None and self._start_from(self.pilot, estimate):
+            found = maximize(
+                self.at, estimate.theta, estimate.free, estimate.parameters, close=_CLOSE
+            )
+            estimate.theta = found.at.theta.copy()
+            return found
         while self._fix_bounds(estimate):
             pass
         self._drop(estimate, estimate.linear, constrained)
@@ -145,6 +140,24 @@ class Logistic:
             self._drop(estimate, ~estimate.linear, constrained)
             found = self._maximize(estimate, estimate.free)
         return found
+
+    def _start_from(self, pilot: "Logistic", estimate: Estimate) -> bool:
+        """Take the pilot's estimate as a start, and say whether the checks can be skipped.
+
+        Whatever has a single finite maximum on some rows has one on them all. That is not so for
+        targets, which a sample may put within reach or out of it.
+        """
+        trial = estimate.copy()
+        try:
+            converged = pilot.fit(trial).converged
+        except ArgumentError:
+            return False
+        if not (converged and np.isinf(trial.theta[estimate.free & ~trial.free]).all()):
+            return False
+        complete = np.array_equal(trial.free, estimate.free) and self._shift is None
+        usable = trial.free & (trial.linear | complete)
+        estimate.theta[usable] = trial.theta[usable]
+        return complete
 
     def _drop(self, estimate: Estimate, among: Mask, constrained: bool) -> None:
         candidates = estimate.free & (among | estimate.linear)

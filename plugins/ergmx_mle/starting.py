@@ -17,7 +17,7 @@ from ergmx_mle.logistic import Logistic
 from ergmx_mle.newton import Maximum, dependencies, slopes
 from ergmx_mle.sampling import tie_limit
 
-_ROUGH_MOVES, _PILOT_MOVES, _MOVES = 40, 8, 80  # for each tie
+_ROUGH_MOVES, _PILOT_MOVES, _MOVES = 40, 6, 60  # for each tie
 _MIN_TIES = 500
 _MAX_MOVE_ENTRIES = 20_000_000
 _PROBE_DRAWS = 200
@@ -65,8 +65,9 @@ def dyad_regression(
 ) -> tuple[Logistic, list[str]]:
     """The regression of each dyad on its change statistics, and notes on any sampling."""
     design = DyadDesign(model, runner)
-    size = design.pilot_size if shift is None else None
-    pilot = Logistic(model, partial(DyadDesign, runner=runner, sample=size)) if size else None
+    pilot = None
+    if size := design.pilot_size:
+        pilot = Logistic(model, partial(DyadDesign, runner=runner, sample=size), shift)
 
     def design_of(local: Model) -> Design:
         return design if local is model else DyadDesign(local, runner)
@@ -103,8 +104,8 @@ def contrastive_divergence(
         n_moves = per_tie * max(chains.sweep, _MIN_TIES)
         n_moves = min(n_moves, _MAX_MOVE_ENTRIES // (len(local.names) + 4))
         changes, ratios = chains.survey(n_moves)
-        changes = np.asfortranarray(changes)
-        changes[np.abs(changes) < 1e-12 * np.abs(changes).max(axis=0, initial=1e-3)] = 0
+        rounding = 1e-12 * np.abs(changes[:_MIN_TIES]).max(axis=0, initial=1e-3)
+        changes = np.where(np.abs(changes) < rounding, 0, changes)
         weight = np.full(len(ratios), 4 * chains.sweep / n_moves)
         return [Rows(changes, 0 * weight, weight, np.log(ratios))]
 

@@ -34,15 +34,16 @@ cdef class MatchingPaths:
         cdef double total = 0
         if self.group[end] < 0:
             return 0
-        for at in range(others.degree):
-            far = others.vertex[at]
-            if far != end and self.group[far] == self.group[end]:
-                alike += 1
-                if self.by_pair:
+        if self.by_pair:
+            for at in range(others.degree):
+                far = others.vertex[at]
+                if far != end and self.group[far] == self.group[end]:
                     total += self.steps[self.paths(net, end, far, middle) - present]
-        out[self.end_slot[end] + self.middle_slot[middle]] = (
-            total if self.by_pair else self.steps[alike]
-        )
+        else:
+            for at in range(others.degree):
+                alike += self.group[others.vertex[at]] == self.group[end]
+            total = self.steps[alike - present]
+        out[self.end_slot[end] + self.middle_slot[middle]] = total
         return 0
 
     cdef inline int32_t paths(
