@@ -214,7 +214,7 @@ def test_a_formula_cannot_run_for_ever(formula, message):
 def documented_differences():
     rows = re.findall(
         r"^\|[^|]+\|[^|]+\| `([^`]+)` \| `([^`]+)` \|$",
-        (DOCS / "from-r.md#where-the-statistics-differ").read_text(),
+        (DOCS / "from-r.md").read_text(),
         re.M,
     )
     assert len(rows) > 7

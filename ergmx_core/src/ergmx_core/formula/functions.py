@@ -1,5 +1,6 @@
 """The fixed list of R's functions and operators that a formula may use."""
 
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -172,7 +173,7 @@ def _of_text(function: Callable[[str], str], x: Any) -> Vector:
     return as_vector([text and function(text) for text in as_text(as_vector(x)).flat])
 
 
-def _log(x: Any, base: Any = np.e) -> Vector:
+def _log(x: Any, base: Any = math.e) -> Vector:
     return np.log(as_numbers(x)) / np.log(as_numbers(base))
 
 
