@@ -17,6 +17,10 @@ from ergmx_ccm.interfaces import Lattice, Rule
 from ergmx_core.arrays import Floats, Mask
 from ergmx_core.errors import ArgumentError
 
+# Rounding a law narrower than this gives uneven weights, and so wastes proposals.
+_NARROW = 10
+_REACH = 8  # in standard deviations
+
 
 @dataclass(frozen=True, eq=False)
 class Gaussian:
@@ -99,8 +103,12 @@ class Gaussian:
         rows = np.tile(np.where(self.random, 0, self.mean.round())[:, None], count)
         scores, log_weight = np.zeros((len(order), count)), np.zeros(count)
         for at, column in enumerate(order):
-            centre, width = self.mean[column] + root[at, :at] @ scores[:at], root[at, at]
-            rule = self._pivots.get(column)
+            rule, width = self._pivots.get(column), root[at, at]
+            if self.lattice.whole and width < _NARROW and not (rule or root[at, :at].any()):
+                rows[column], scores[at] = self._listed(column, width, count, rng)
+                log_weight += 0.5 * scores[at] ** 2
+                continue
+            centre = self.mean[column] + root[at, :at] @ scores[:at]
             owed = rule.value - rule.coefficients @ rows if rule else np.zeros(count)
             if rule and not rule.modulus:
                 rows[column] = owed
@@ -113,6 +121,17 @@ class Gaussian:
             rule, rows[self.implied] = self._pivots[self.implied], 0
             rows[self.implied] = rule.value - rule.coefficients @ rows
         return rows.T, log_weight - 0.5 * (scores**2).sum(axis=0)
+
+    def _listed(
+        self, column: int, width: float, count: int, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        """Exact draws of a statistic that depends on none before it, and their scores."""
+        mean, low = self.mean[column], self.lattice.low[column]
+        first = max(np.floor(mean - _REACH * width), np.ceil(low))
+        values = np.arange(first, max(mean, first) + _REACH * width + 1)
+        scores = (values - mean) / width
+        chosen = rng.choice(len(values), count, p=special.softmax(-0.5 * scores**2))
+        return values[chosen], scores[chosen]
 
     def _rounded(
         self,
