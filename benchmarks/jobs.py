@@ -13,7 +13,7 @@ MODELS = {
 }
 MODELS["mesa-missing"] = MODELS["mesa"] | {"id": "mesa-missing", "missing_share": 0.1}
 _GWESP = "gwesp(0.25, fixed=TRUE)"
-# Models that no tuning has seen.
+# Models of other kinds than the reference ones.
 FRESH = {
     "desert": (
         "faux.desert.high",

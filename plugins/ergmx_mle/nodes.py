@@ -75,6 +75,12 @@ def sharper(nodes: list[Node], tolerance: float) -> list[Node]:
     ]
 
 
+def least_error(nodes: list[Node], more_steps: float) -> float:
+    """The integral's error if the nodes shared their steps and these in the best way."""
+    steps = sum(node.steps for node in nodes) + more_steps
+    return sum(abs(x.weight) * x.error * math.sqrt(x.steps / steps) for x in nodes)
+
+
 def growth(nodes: list[Node], tolerance: float) -> Floats:
     """By what factor to lengthen each node's run, to reach the tolerance at least cost (Neyman)."""
     errors = np.array([abs(node.weight) * node.error for node in nodes])

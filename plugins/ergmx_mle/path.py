@@ -19,7 +19,7 @@ from ergmx_core.interfaces import Distribution
 from ergmx_core.sampler import ChainState
 from ergmx_mle.control import MARGIN, Control
 from ergmx_mle.failures import chains_disagree
-from ergmx_mle.nodes import Node, along, growth, sharper
+from ergmx_mle.nodes import Node, along, growth, least_error, sharper
 from ergmx_mle.sampling import Sources
 
 _NODES = 8
@@ -29,7 +29,7 @@ _PILOT_SIZE = 20
 _PILOT_SWEEPS = 50_000
 _ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.012
 # Unless a precision is asked for, it may take this many steps, or this share of the fit's.
-_LEAST_BUDGET, _SHARE_OF_FIT = 100_000_000, 0.5
+_LEAST_BUDGET, _SHARE_OF_FIT = 100_000_000, 0.7
 
 
 class LostPath(EstimationError):
@@ -67,16 +67,12 @@ class Path:
     def __init__(self, sources: Sources, start: Floats, end: Floats, control: Control) -> None:
         self._sources, self._start, self._control = sources, start, control
         self._direction = np.subtract(end, start, out=np.zeros(len(end)), where=end != start)
+        self._runner = runner = sources.chains[0].runner
+        budget = np.inf if control.loglik_mcse else max(_LEAST_BUDGET, _SHARE_OF_FIT * runner.steps)
+        self._last_step = runner.steps + budget
 
     def integrate(self) -> tuple[float, float]:
         """The difference and its Monte Carlo error."""
-        runner = self._sources.chains[0].runner
-        budget = (
-            np.inf
-            if self._control.loglik_mcse
-            else max(_LEAST_BUDGET, _SHARE_OF_FIT * runner.steps)
-        )
-        last_step = runner.steps + budget
         sides = list(zip(self._sources.chains, (-1, 1), strict=False))
         # Where two peaks share the mass at the end, one of them vanishes just before it.
         spans = (
@@ -88,7 +84,8 @@ class Path:
         for side, (_, sign) in zip(panels, sides, strict=True):
             self._subdivide(side, sign, tolerance / 4)
         nodes = [node for side in panels for panel in side for node in panel.nodes]
-        nodes = self._sharpen(sharper(nodes, MARGIN * tolerance), MARGIN * tolerance, last_step)
+        nodes = sharper(nodes, max(MARGIN * tolerance, least_error(nodes, self._steps_left)))
+        nodes = self._sharpen(nodes, MARGIN * tolerance)
         value = sum(node.weight * node.mean for node in nodes)
         if len(sides) == 1:
             model = self._sources.chains[0].model
@@ -125,16 +122,19 @@ class Path:
             panels.remove(worst)
             panels += [upper, self._panel(upper.nodes[-1].chains, sign, worst.low, middle)]
 
-    def _sharpen(self, nodes: list[Node], tolerance: float, last_step: float) -> list[Node]:
+    @property
+    def _steps_left(self) -> float:
+        return max(self._last_step - self._runner.steps, 0)
+
+    def _sharpen(self, nodes: list[Node], tolerance: float) -> list[Node]:
         """In rounds, since a pilot's variance is only rough."""
         while True:
             errors = np.array([abs(node.weight) * node.error for node in nodes])
             if np.hypot.reduce(errors) <= tolerance:
                 return nodes
             steps = np.array([node.steps for node in nodes], float)
-            factors = growth(nodes, tolerance)
-            affordable = steps.sum() + last_step - self._sources.chains[0].runner.steps
-            factors *= min(affordable / (np.maximum(factors, 1) @ steps), 1)
+            extra = np.maximum(growth(nodes, tolerance) - 1, 0)
+            factors = 1 + extra * min(self._steps_left / (extra @ steps), 1)
             room = (
                 np.array([self._control.max_sweeps * node.chains.sweep for node in nodes]) / steps
             )

@@ -83,6 +83,16 @@ def test_fits_agree_with_r(name):
     assert abs(fit.loglik - reference["loglik"]) < 1 + 2 * fit.loglik_se
 
 
+def test_the_log_likelihood_keeps_to_its_budget_and_reports_the_cost(monkeypatch):
+    monkeypatch.setattr("ergmx_mle.path._LEAST_BUDGET", 0)
+    steps = {}
+    fit = fit_case("magnolia", progress=lambda now: steps.update({now.stage: now.done}))
+    search = sum(done for stage, done in steps.items() if stage.startswith("Iteration"))
+    assert steps["Log-likelihood"] < search
+    assert fit.loglik_se > 0.2
+    assert abs(fit.loglik - FITS["magnolia"]["r_ergm"]["loglik"]) < 1 + 3 * fit.loglik_se
+
+
 def test_tutorial_model_3():
     fit = fit_case("mesa22")
     assert fit.coef["gwesp.fixed.0.25"] == pytest.approx(1.4037, abs=0.25 * 0.1124)
