@@ -31,12 +31,16 @@ def read_edge_list(sheet: Sheet, nodes: Sheet | None, options: Options, report: 
     # Both columns' texts are numbered together, so that each is looked up only once.
     number, texts = pd.factorize(np.concatenate([tails.texts, heads.texts]))
     both = np.concatenate([number[tails.codes], number[len(tails.texts) + heads.codes]])
-    used = Column(both, pd.Index(texts, dtype="object")).distinct
+    named = Column(both, pd.Index(texts, dtype="object"))
+    used = named.distinct
     if nodes is not None:
         vertices = read_vertices(nodes, used, options, report)
+        places = vertices.ids.get_indexer(named.texts)
     else:
-        vertices = _implied_vertices(sheet, used, report)
-    pairs = vertices.ids.get_indexer(pd.Index(texts, dtype="object"))[both].reshape(2, -1).T
+        vertices, order = _implied_vertices(sheet, used, report)
+        places = np.full(len(texts), -1)
+        places[named.used_codes[order]] = np.arange(len(order))
+    pairs = places[both].reshape(2, -1).T
     if nodes is not None:
         _check_known(sheet, nodes.name, vertices, (tails, heads), pairs, report)
     if padded := [text for text in sheet.padded if text.strip() in used]:
@@ -101,7 +105,8 @@ def _check_rows(
         )
 
 
-def _implied_vertices(sheet: Sheet, used: "pd.Index[str]", report: Report) -> Vertices:
+def _implied_vertices(sheet: Sheet, used: "pd.Index[str]", report: Report) -> tuple[Vertices, Ints]:
+    """Also where each of them stands in `used`."""
     ids = used.tolist()
     report.doubts.append(
         f"Isolates cannot be known without a node list, so the network has only the {len(ids)} "
@@ -109,14 +114,16 @@ def _implied_vertices(sheet: Sheet, used: "pd.Index[str]", report: Report) -> Ve
     )
     # Only ids with letters, or with a leading zero or a point, can be spelt in two ways.
     if "".join(ids).isdigit() and not re.search(r" 0\d", " ".join(["", *ids])):
-        return Vertices(used[np.argsort(used.to_numpy().astype(float), kind="stable")])
+        order = np.argsort(used.to_numpy().astype(float), kind="stable")
+        return Vertices(used[order]), order
     words = [text for text in ids if not is_number(text)]
     if 0 < len(words) <= min(3, len(ids) / 4):
         report.problems.append(
             f"In {sheet.name}, all the ids are numbers but {listing(words)}. Remove any stray row, "
             "or list the ids in nodes=."
         )
-    return Vertices(used.sort_values()).doubt_twins(sheet.name, report)
+    order = used.argsort()
+    return Vertices(used[order]).doubt_twins(sheet.name, report), order
 
 
 def _check_known(

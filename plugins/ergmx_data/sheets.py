@@ -61,9 +61,13 @@ class Column:
         return ~self.equals("")
 
     @cached_property
+    def used_codes(self) -> Ints:
+        """Those of the texts in use, but for the empty one."""
+        return np.flatnonzero(np.bincount(self.codes, self.filled, len(self.texts)))
+
+    @cached_property
     def distinct(self) -> "pd.Index[str]":
-        """The texts in use, but for the empty one."""
-        return self.texts[np.bincount(self.codes, self.filled, len(self.texts)) > 0]
+        return self.texts[self.used_codes]
 
 
 def _tidy(text: str) -> str:

@@ -12,6 +12,9 @@ cdef class Graph:
     cdef int64_t *mark  # per vertex: the search that last met it, and how it was tied
     cdef int64_t search
     cdef ergmx_partners shared, scratch
+    cdef unsigned char[::1] block
+
+    cdef int start_lists(self, size_t count) except -1
 
     # The tie must be absent, and tail < head without direction. Gives -1 if memory runs out.
     cdef int add(self, int32_t tail, int32_t head) noexcept nogil

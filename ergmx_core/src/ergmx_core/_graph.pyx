@@ -8,8 +8,8 @@ Small networks also keep a row of bits per vertex.
 
 cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
-from libc.stdlib cimport calloc, free, realloc
-from libc.string cimport memmove
+from libc.stdlib cimport calloc, free, malloc, realloc
+from libc.string cimport memcpy
 
 from ergmx_core.abi cimport (
     ERGMX_BOTH,
@@ -35,13 +35,17 @@ cdef int HUB_RATIO = 16
 # Up to this many pairs of neighbours are compared, which reads no memory but the two lists.
 cdef int FEW_PAIRS = 36
 
+cdef enum:
+    CACHE_LINE = 64
+    FIRST_CAPACITY = 8  # so that a short list fills one cache line
+
 
 @cython.final
 cdef class Graph:
     def __cinit__(self, int32_t n, bint directed):
         cdef ergmx_net *net = &self.net
         net.n, net.directed = n, directed
-        net.out = <ergmx_neighbors *>allocate(<size_t>n * (1 + directed), sizeof(ergmx_neighbors))
+        self.start_lists(<size_t>n * (1 + directed))
         net.into = net.out + <size_t>n * directed
         if n <= BIT_ROW_LIMIT:
             net.words = n // 64 + 1
@@ -63,14 +67,25 @@ cdef class Graph:
         cdef size_t at
         if self.net.out != NULL:
             for at in range(<size_t>self.net.n * (1 + self.net.directed)):
-                free(self.net.out[at].vertex)
-        free(self.net.out)
+                if self.net.out[at].capacity > FIRST_CAPACITY:
+                    free(self.net.out[at].vertex)
         free(self.net.out_bits)
         free(self.net.ends)
         free(self.position)
         free(self.mark)
         free(self.shared.partner)
         free(self.scratch.partner)
+
+    cdef int start_lists(self, size_t count) except -1:
+        """One block holds the lists until they outgrow it. NumPy gives a large one huge pages."""
+        cdef size_t at, size = count * (CACHE_LINE + sizeof(ergmx_neighbors)) + CACHE_LINE
+        self.block = np.empty(size, np.uint8)
+        cdef size_t start = (<size_t>&self.block[0] // CACHE_LINE + 1) * CACHE_LINE
+        self.net.out = <ergmx_neighbors *>(start + count * CACHE_LINE)
+        for at in range(count):
+            self.net.out[at].vertex = <int32_t *>(start + at * CACHE_LINE)
+            self.net.out[at].degree, self.net.out[at].capacity = 0, FIRST_CAPACITY
+        return 0
 
     cdef int add(self, int32_t tail, int32_t head) noexcept nogil:
         cdef ergmx_net *net = &self.net
@@ -146,10 +161,14 @@ cdef inline int reserve(ergmx_neighbors *neighbors) noexcept nogil:
     cdef int32_t old = neighbors.capacity, capacity = 2 * old + 8
     if neighbors.degree < old:
         return 0
-    if resize(&neighbors.vertex, 2 * <size_t>capacity):
+    cdef int32_t *larger = <int32_t *>malloc(2 * <size_t>capacity * sizeof(int32_t))
+    if larger == NULL:
         return -1
-    memmove(neighbors.vertex + capacity, neighbors.vertex + old, old * sizeof(int32_t))
-    neighbors.capacity = capacity
+    memcpy(larger, neighbors.vertex, old * sizeof(int32_t))
+    memcpy(larger + capacity, ends_of(neighbors), old * sizeof(int32_t))
+    if old > FIRST_CAPACITY:
+        free(neighbors.vertex)
+    neighbors.vertex, neighbors.capacity = larger, capacity
     return 0
 
 
