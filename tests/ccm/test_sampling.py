@@ -304,6 +304,13 @@ def test_a_networks_own_properties_as_a_target(names):
     assert any("shared partners" in misfit for misfit in sample.gof(mesa).misfits)
 
 
+def test_a_law_whose_draws_hardly_ever_exist_is_refused(monkeypatch):
+    monkeypatch.setattr("ergmx_ccm.target._MAX_ENTRIES_PER_CLASS", 5000)
+    target = ergmx.ccm_target(network("kapferer"), "degmixing")
+    with pytest.raises(ergmx.ArgumentError, match=r"Too few draws from the law of DM11.*smaller"):
+        ergmx.sample_ccm(**target, seed=1)
+
+
 @pytest.mark.parametrize("kind", ["hist", "density", "trace"])
 def test_plots_overlay_the_target(kind):
     sample = ergmx.sample_ccm(**CASES["paper: degreedist"]["args"], seed=1)

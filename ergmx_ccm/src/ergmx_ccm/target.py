@@ -15,9 +15,10 @@ from ergmx_core.independent import MAX_TIES
 from ergmx_core.interfaces import Term
 from ergmx_core.network import Network
 
-_LEAST_BATCH, _MAX_BATCH_ENTRIES = 4000, 2**21
+_LEAST_BATCH, _MAX_BATCH_ENTRIES = 1000, 2**21
 # A law is refused if fewer of its proposals than this share are classes that exist.
 _LEAST_YIELD, _TRIAL_PROPOSALS = 2e-5, 500_000
+_MAX_ENTRIES_PER_CLASS = 500_000  # proposed values, which take about ten milliseconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,21 @@ class Part:
     property: Property
     columns: slice
     place: int
+
+
+class Allowance:
+    """A limit on the work of both layers of rejection together, since their waste multiplies."""
+
+    def __init__(self, wanted: int, names: Sequence[str]) -> None:
+        self._left, self._names = _MAX_ENTRIES_PER_CLASS * max(wanted, _LEAST_BATCH), names
+
+    def spend(self, entries: int) -> None:
+        self._left -= entries
+        if self._left < 0:
+            raise ArgumentError(
+                f"Too few draws from the law of {listing(self._names)} are classes that exist. "
+                "Give it smaller variances or fewer degrees, or use a larger population."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +59,14 @@ class Factor:
             inside &= (excess % rule.modulus if rule.modulus else excess) == 0
         return inside
 
-    def draw(self, wanted: int, rng: np.random.Generator) -> Floats:
+    def draw(self, wanted: int, rng: np.random.Generator, allowance: Allowance) -> Floats:
         """By rejection, against the heaviest weight among all the proposals."""
         heaviest = -np.inf
         kept, marks = np.empty((0, len(self.columns))), np.empty(0)
 
         def more(batch: int) -> int:
             nonlocal heaviest, kept, marks
+            allowance.spend(batch * len(self.columns))
             rows, log_weight = self.law.propose(batch, rng)
             log_weight = np.where(self.holds(rows), log_weight, -np.inf)
             heaviest = max(heaviest, log_weight.max())
@@ -131,11 +148,12 @@ class Target:
     def draw(self, wanted: int, rng: np.random.Generator) -> Floats:
         """Independent classes, of those that are not known to be empty."""
         found: list[Floats] = []
+        allowance = Allowance(wanted, self.names)
 
         def more(batch: int) -> int:
             rows = np.zeros((batch, len(self.names)))
             for factor in self.factors:
-                rows[:, factor.columns] = factor.draw(batch, rng)
+                rows[:, factor.columns] = factor.draw(batch, rng, allowance)
             for part in self.parts:
                 if part.property.complete:
                     part.property.complete(rows[:, part.columns])
