@@ -28,6 +28,7 @@ _LAST_STRETCH = 0.9
 _PILOT_SIZE = 20
 _PILOT_SWEEPS = 50_000
 _ABSOLUTE_ERROR, _RELATIVE_ERROR = 0.2, 0.012
+_CHEAP_STEPS = 600_000  # a few hundredths of a second, which are worth a smaller error
 # Unless a precision is asked for, it may take this many steps, or this share of the fit's.
 _LEAST_BUDGET, _SHARE_OF_FIT = 100_000_000, 0.7
 
@@ -58,6 +59,14 @@ class _Panel:
         return float((self.high - self.low) * tail**2 / max(sizes[1:].max(), 1e-300) / 4)
 
 
+def _default_tolerance(sides: list[list[_Panel]]) -> float:
+    nodes = [[node for panel in side for node in panel.nodes] for side in sides]
+    deviation = sum(abs(node.weight) * node.deviation for node in nodes[0])
+    cheap = least_error([node for side in nodes for node in side], _CHEAP_STEPS) / MARGIN
+    usual = max(_ABSOLUTE_ERROR, _RELATIVE_ERROR * deviation)
+    return min(usual, max(cheap, _ABSOLUTE_ERROR / 2))
+
+
 class Path:
     """The log-likelihood at `end` minus that at `start`, both coefficients of the statistics.
 
@@ -79,8 +88,7 @@ class Path:
             [(_LAST_STRETCH, 1), (0, _LAST_STRETCH)] if sides[0][0].distribution.keep else [(0, 1)]
         )
         panels = [[self._panel(chains, sign, *span) for span in spans] for chains, sign in sides]
-        deviation = sum(abs(x.weight) * x.deviation for panel in panels[0] for x in panel.nodes)
-        tolerance = self._control.loglik_mcse or max(_ABSOLUTE_ERROR, _RELATIVE_ERROR * deviation)
+        tolerance = self._control.loglik_mcse or _default_tolerance(panels)
         for side, (_, sign) in zip(panels, sides, strict=True):
             self._subdivide(side, sign, tolerance / 4)
         nodes = [node for side in panels for panel in side for node in panel.nodes]
