@@ -15,7 +15,7 @@ from ergmx_ccm.enumeration import ClassList, Enumeration
 from ergmx_ccm.reading import as_list, read_population, read_target
 from ergmx_ccm.result import CcmSample
 from ergmx_ccm.target import Target
-from ergmx_core.arrays import Dyads, Floats, unique_dyads
+from ergmx_core.arrays import Dyads, unique_dyads
 from ergmx_core.checks import Seed, one_of, resolve_seed, whole_number
 from ergmx_core.convert import as_graph, as_network
 from ergmx_core.errors import ArgumentError, ArgumentTypeError, DataError, listing
@@ -170,7 +170,7 @@ def _draw(
         return Drawn(
             method, rows, graphs if spacing.keep_graphs else graphs[-1:], reference
         ), everything.classes
-    reference = target.draw(min(max(spacing.size, 1000), _REFERENCE_SIZE), rng)
+    reference = target.draw(min(max(spacing.size, 1000), _REFERENCE_SIZE), rng, runner)
     rows, graphs, failures = draw_directly(target, spacing.size, spacing.keep_graphs, seeds, runner)
     note = f"{failures} classes were taken to be empty, since no graph was found for them."
     return Drawn(method, rows[None], graphs, reference, (note,) * bool(failures)), None
@@ -187,10 +187,12 @@ def sample_theoretical(sample: CcmSample, n_sim: int = 1000, *, seed: Seed = Non
         )
     n_sim, target = whole_number("n_sim", n_sim, 1, MAX_SAMPLE_SIZE), sample.target
     seeds = np.random.SeedSequence([resolve_seed(sample.seed if seed is None else seed), 1])
-    rows: Floats
-    if sample.classes is None and target.can_build and not target.base.exists_is_exact:
-        with Runner(progress=False) as runner:
+    rng = np.random.default_rng(seeds)
+    with Runner(progress=False) as runner:
+        if sample.classes is not None:
+            rows = sample.classes.draw(n_sim, rng)
+        elif target.can_build and not target.base.exists_is_exact:
             rows = draw_directly(target, n_sim, False, seeds, runner)[0]
-    else:
-        rows = (sample.classes or target).draw(n_sim, np.random.default_rng(seeds))
+        else:
+            rows = target.draw(n_sim, rng, runner)
     return replace(sample, theoretical=rows)

@@ -76,7 +76,7 @@ class ClassChain:
     ) -> None:
         self.target, self._start, self._seeds = target, start, seeds
         self._rng = np.random.default_rng(seeds.spawn(1)[0])
-        self.reference = target.draw(REFERENCE_SIZE, self._rng)
+        self.reference = target.draw(REFERENCE_SIZE, self._rng, runner)
         target.refuse_if_huge(self.reference)
         self.classes: ClassList | None = None
         self._model = Model(

@@ -56,9 +56,9 @@ def draw_directly(
         _BATCH_VERTICES // target.network.n // 4 + 1,
     )
     rows, graphs, failures = np.empty((0, len(target.names))), [], 0
-    runner.begin("Building graphs")
     while len(rows) < size:
-        classes = target.draw(size - len(rows), rng)
+        classes = target.draw(size - len(rows), rng, runner)
+        runner.begin("Building graphs")
         target.refuse_if_huge(classes)
         parts = [classes[at : at + batch] for at in range(0, len(classes), batch)]
         jobs = [

@@ -14,6 +14,7 @@ from ergmx_core.errors import ArgumentError, listing
 from ergmx_core.independent import MAX_TIES
 from ergmx_core.interfaces import Term
 from ergmx_core.network import Network
+from ergmx_core.runner import Runner
 
 _LEAST_BATCH, _MAX_BATCH_ENTRIES = 1000, 2**21
 # A law is refused if fewer of its proposals than this share are classes that exist.
@@ -33,12 +34,15 @@ class Part:
 class Allowance:
     """A limit on the work of both layers of rejection together, since their waste multiplies."""
 
-    def __init__(self, wanted: int, names: Sequence[str]) -> None:
-        self._left, self._names = _MAX_ENTRIES_PER_CLASS * max(wanted, _LEAST_BATCH), names
+    def __init__(self, wanted: int, names: Sequence[str], runner: Runner) -> None:
+        self._names, self._runner = names, runner
+        self._spent, self._limit = 0, _MAX_ENTRIES_PER_CLASS * max(wanted, _LEAST_BATCH)
+        runner.begin("Drawing classes")
 
     def spend(self, entries: int) -> None:
-        self._left -= entries
-        if self._left < 0:
+        self._spent += entries
+        self._runner.report(self._spent, self._limit)
+        if self._spent > self._limit:
             raise ArgumentError(
                 f"Too few draws from the law of {listing(self._names)} are classes that exist. "
                 "Give it smaller variances or fewer degrees, or use a larger population."
@@ -145,10 +149,10 @@ class Target:
             total[~allowed] = -np.inf
         return total
 
-    def draw(self, wanted: int, rng: np.random.Generator) -> Floats:
+    def draw(self, wanted: int, rng: np.random.Generator, runner: Runner) -> Floats:
         """Independent classes, of those that are not known to be empty."""
         found: list[Floats] = []
-        allowance = Allowance(wanted, self.names)
+        allowance = Allowance(wanted, self.names, runner)
 
         def more(batch: int) -> int:
             rows = np.zeros((batch, len(self.names)))
